@@ -1,0 +1,1 @@
+"""Neuron, synapse and plasticity models: one TOML file of Brian2 equations each."""

@@ -1,0 +1,10 @@
+"""The smallest spiking networks that classify a table, for any neuron written as Brian2 equations.
+
+The public names are listed in ``__init__.pyi`` and imported on first use.
+"""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,35 @@
+"""Writing files so that a crash leaves the old contents or the new, never a part."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` once the block has written it without error."""
+    draft = path.with_name(f".draft-{secrets.token_hex(4)}-{path.name}")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def cache_folder() -> Path:
+    """Return the folder for compiled kernels: ``SPIKEFRONT_CACHE``, or the user's cache."""
+    folder = Path(os.environ.get("SPIKEFRONT_CACHE") or platformdirs.user_cache_path("spikefront"))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder.absolute()

@@ -1,0 +1,33 @@
+"""The largest inputs that spikefront accepts. Each is checked before memory is allocated."""
+
+from dataclasses import dataclass
+
+from spikefront.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The most that is accepted of something."""
+
+    most: int
+    what: str
+
+    def check(self, amount: float, where: object = None) -> None:
+        """Raise `LimitError` if `amount` is past the limit. `where` opens the message."""
+        if amount > self.most:
+            prefix = "" if where is None else f"{where}: "
+            raise LimitError(f"{prefix}{amount:,.0f} {self.what}; the limit is {self.most:,}.")
+
+
+TABLE_BYTES = Limit(4_000_000_000, "bytes in a table file")
+ROWS = Limit(20_000_000, "rows")
+FEATURES = Limit(20_000, "features")
+CLASSES = Limit(1_000, "classes")
+STEPS = Limit(100_000_000, "time steps")
+NEURONS = Limit(100_000, "neurons in a network")
+TERMINALS = Limit(10_000_000, "terminals in a network")
+POPULATION = Limit(100_000, "individuals in a population")
+RESULT_VALUES = Limit(2_000_000_000, "values in one simulation's result")
+MODEL_BYTES = Limit(20_000, "bytes in a model")
+MODEL_VARIABLES = Limit(32, "variables in a model")
+STORED_BYTES = Limit(1_000_000_000, "bytes in a stored file")
