@@ -1,0 +1,19 @@
+"""Sphinx settings. The build needs no network."""
+
+from importlib.metadata import version as installed_version
+
+project = "spikefront"
+author = "The spikefront developers"
+copyright = author
+release = version = installed_version(project)
+
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+exclude_patterns = ["_build"]
+html_theme = "furo"
+
+myst_heading_anchors = 3
+default_role = "literal"
+autodoc_member_order = "bysource"
+autodoc_typehints = "description"
+napoleon_google_docstring = False
+napoleon_use_ivar = True
