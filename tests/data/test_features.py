@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from spikefront.data import read_features
+from spikefront.errors import DataError
+
+
+def test_matches_names_and_ignores_other_columns(write):
+    X = read_features(write("note,note, B ,a\nx,y,2,1\n"), ["a", "b"])
+    assert X.to_dict("list") == {"a": [1.0], "b": [2.0]}
+
+
+def test_text_columns_stay_text(write):
+    X = read_features(write("code,x\n007,1\n1.50,2\n"), ["code"], ["code"])
+    assert X["code"].tolist() == ["007", "1.50"]
+
+
+def test_keeps_rows_that_have_no_values(write):
+    X = read_features(write("a,b\n1,2\n,\n3,4\n?,?\n,\n"), ["b"])
+    np.testing.assert_array_equal(X["b"], [2, np.nan, 4, np.nan])
+
+
+@pytest.mark.parametrize("line", ["17,1.5,red,yes", "17,1.5,red", "1.5,red", "17,1.5,red,"])
+def test_reads_one_row_with_no_header(write, line):
+    X = read_features(write(line), ["column_2", "column_3"], ["column_3"])
+    assert X.to_numpy().tolist() == [[1.5, "red"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("width,lenght\n1,2\n", "no column 'length'. Did you mean 'lenght'"),
+        ("a,b\n1,2\n", "lacks the columns 'width', 'length'"),
+        ("1,2,3\n", "no header and 3 columns"),
+        ("width,length\n1,long\n", "line 2, column 'length': 'long' is not a number"),
+    ],
+)
+def test_names_what_is_wrong(write, content, message):
+    with pytest.raises(DataError, match=message):
+        read_features(write(content), ["width", "length"])
+
+
+def test_a_built_in_name_gives_every_row():
+    assert read_features("cancer", ["bare_nuclei"]).shape == (699, 1)
+
+
+def test_imports_nothing_heavy():
+    code = "import sys, spikefront.data; print({'sklearn', 'brian2', 'openpyxl'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

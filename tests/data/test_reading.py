@@ -1,0 +1,170 @@
+"""However a table was saved, it reads as the clean file does, or the message names the cause."""
+
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from spikefront import limits
+from spikefront.data import load_dataset, read_features
+from spikefront.errors import DataError, LimitError
+
+HEADER = "length,mass,colour,kind\n"
+BODY = "1.5,1200,red,a\n-2.25,30,grün,b\n3.5,,red,a\n4.75,2500.5,grün,b\n"
+CLEAN = HEADER + BODY
+EXPECTED = pd.DataFrame(
+    {
+        "length": [1.5, -2.25, 3.5, 4.75],
+        "mass": [1200, 30, np.nan, 2500.5],
+        "colour": pd.Series(["red", "grün", "red", "grün"], dtype=object),
+    }
+)
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+QUICK = settings(
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned": CLEAN.replace(",,", ",?,").replace(",", "   "),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1200", "1.200").replace("2500", "2.500"),
+    "thousands spaces": GERMAN.replace("1200", "1\u00a0200"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "currency": CLEAN.replace("1200", "$1200"),
+    "minus sign": CLEAN.replace("-", "\u2212"),
+    "separate accents": CLEAN.replace("ü", "u\u0308", 1),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "title": "Flowers, spring\n\n" + CLEAN,
+    "padded title": "Flowers,,,\nExported,2024,,\n,,,\n" + CLEAN,
+    "groups": "size,,other,\n" + CLEAN,
+    "units": HEADER + "cm,g,,\n" + BODY,
+    "empty lines": CLEAN.replace("\n3.5", "\n\n  \n3.5") + ",,,\n,,,\n\n",
+    "spaces": CLEAN.replace(",", " , "),
+    "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "trailing delimiters in data": HEADER + BODY.replace("\n", ",\n"),
+    **{gap: CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "-", "#DIV/0!")},
+}
+
+
+def assert_reads_clean(path):
+    dataset = load_dataset(path, test=path)
+    for X in (dataset.X_train, dataset.X_test, read_features(path, list(EXPECTED), ["colour"])):
+        pd.testing.assert_frame_equal(X.reset_index(drop=True), EXPECTED)
+    assert dataset.y_train.tolist() == dataset.y_test.tolist() == list("abab")
+    return dataset
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_reads_as_the_clean_file(write, form):
+    assert_reads_clean(write(SAME[form]))
+
+
+def test_reads_the_longest_sheet_of_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About these data"])
+    sheet = book.create_sheet("Data")
+    for row in [["Flowers"], [], *csv.reader(io.StringIO(CLEAN))]:
+        sheet.append([float(cell) if cell[-1:].isdigit() else cell or None for cell in row])
+    book.save(tmp_path / "book.xlsx")
+    assert "sheet 'Data'" in assert_reads_clean(tmp_path / "book.xlsx").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (HEADER, "no rows of data"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text table"),
+        (b"PK\x03\x04cut off", "not a readable Excel workbook"),
+        (CLEAN.replace("3.5", "inf"), "line 4, column 'length': the value is infinite"),
+        ("Title\n\n" + CLEAN.replace("3.5", "ca. 3"), "line 6, column 'length': 'ca. 3' is not"),
+        (CLEAN.replace("1.5", "big"), "line 2, column 'length': 'big' is not"),
+        (CLEAN.replace("mass", "length"), "columns 1, 2 are all named 'length'"),
+        (CLEAN.replace("3.5,,", "3.5,"), "line 4: 3 cells where the table has 4 columns"),
+        (CLEAN.replace("3.5", "3,5"), "line 4: 5 cells"),
+        (CLEAN.replace("1.5", "1,5"), "line 2: 5 cells"),
+        (CLEAN.replace("3.5,,", '3.5,,"'), "quotation mark"),
+        ("x,y\n" + "".join(f"{i} kg,{i % 2}\n" for i in range(20)), "'0 kg' is not a number"),
+        ('x,y\n"1,200",a\n"3,400",b\n5,a\n6,b\n', "'1,200' may mean 1200 or 1.200"),
+    ],
+)
+def test_names_what_is_wrong(write, content, message):
+    with pytest.raises(DataError, match=message):
+        load_dataset(write(content))
+
+
+def test_names_a_missing_file(tmp_path):
+    with pytest.raises(DataError, match=r"no such file.*cancer"):
+        load_dataset(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("limit", ["TABLE_BYTES", "ROWS", "FEATURES", "CLASSES"])
+def test_refuses_what_is_past_a_limit(write, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, limits.Limit(1, "things"))
+    with pytest.raises(LimitError, match="things"):
+        load_dataset(write(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("400,410,class\n" + "1,2,0\n3,4,1\n" * 2, ["400", "410"]),
+        ("0,1,2\n" + "1.5,2.5,0\n3.5,4.5,1\n" * 2, ["0", "1"]),
+        ("cap,smell,edible\n" + "x,p,no\nb,a,yes\n" * 2, ["cap", "smell"]),
+        ("x,p,no\nb,a,yes\n" * 2, ["column_1", "column_2"]),
+        ("0,1,0\n1,0,1\n" * 2, ["column_1", "column_2"]),
+    ],
+)
+def test_tells_a_header_from_data(write, content, columns):
+    dataset = load_dataset(write(content))
+    assert list(dataset.X_train) == columns
+    assert len(dataset.X_train) + len(dataset.X_test) == 4
+
+
+def test_grades_and_truth_values_are_categories(write):
+    X = load_dataset(write("doors,new,y\n" + "2,TRUE,a\n4,FALSE,b\n5more,TRUE,a\n" * 4)).X_train
+    assert set(X["doors"]) == {"2", "4", "5more"}
+    assert set(X["new"]) == {"TRUE", "FALSE"}
+
+
+@QUICK
+@given(
+    rows=st.lists(
+        st.tuples(*[st.integers(-(10**7), 10**7).map(lambda n: n / 100)] * 2),
+        min_size=1,
+        max_size=8,
+    ),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    header=st.booleans(),
+)
+def test_numbers_survive_any_dialect(write, rows, marks, encoding, header):
+    frame = pd.DataFrame(rows, columns=["größe", "café"])
+    text = frame.to_csv(index=False, header=header, sep=marks[0], decimal=marks[1])
+    read = read_features(write(text.encode(encoding)), list(frame))
+    np.testing.assert_allclose(read, frame, rtol=1e-14)
+
+
+@settings(QUICK, max_examples=100)
+@given(st.lists(st.sampled_from([*'12a.,,;"? \t\n\n', "inf", "1,2,a\n", "3,4,b\n"]), max_size=20))
+def test_any_text_is_read_or_refused(write, pieces):
+    path = write("".join(pieces))
+    for read in (load_dataset, lambda path: read_features(path, ["column_1"])):
+        try:
+            read(path)
+        except DataError as error:
+            assert "table.csv" in str(error)  # noqa: PT017
