@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class SpikefrontError(ValueError):
@@ -36,3 +37,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
         return f"Did you mean {by_lower_case[close[0]]!r}?"
     shown = ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
     return f"Choose from: {shown}."
+
+
+def first_problem(error: Any) -> str:
+    """Return the first complaint of a Pydantic ``ValidationError`` as one sentence."""
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if not problem["loc"]:
+        return f"{message}."
+    return f"{'.'.join(map(str, problem['loc']))}: {message} (got {problem['input']!r:.60})."

@@ -3,8 +3,10 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
@@ -29,7 +31,17 @@ def write_text(path: Path, text: str) -> None:
 
 
 def cache_folder() -> Path:
-    """Return the folder for compiled kernels: ``SPIKEFRONT_CACHE``, or the user's cache."""
+    """Return the folder for compiled kernels: ``SPIKEFRONT_CACHE``, or the user's cache.
+
+    Where that cannot be written, as on some clusters, it is a folder that ends with the process.
+    """
     folder = Path(os.environ.get("SPIKEFRONT_CACHE") or platformdirs.user_cache_path("spikefront"))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder.absolute()
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    writable = folder.is_dir() and os.access(folder, os.W_OK)
+    return folder.absolute() if writable else Path(_temporary_folder().name)
+
+
+@cache
+def _temporary_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="spikefront-")

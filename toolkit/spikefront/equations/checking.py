@@ -1,0 +1,185 @@
+"""Check a model's names and units with Brian2, and say what to write instead."""
+
+import ast
+import graphlib
+import keyword
+import math
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from spikefront.equations import syntax
+from spikefront.equations.arithmetic import evaluate
+from spikefront.equations.model import Model
+from spikefront.errors import ModelError, suggestion
+
+_RESERVED = {"t", "dt", "i", "j", "N", "delay", "lastspike", "lastupdate", "not_refractory"}
+
+
+class Checker:
+    """Turns the text of one model into text and values that are safe to give to Brian2.
+
+    Parameters
+    ----------
+    b2
+        The module that `brian2_session` yields.
+    model
+        The model to check.
+    flags
+        The flags that its equations may carry.
+    given
+        Names that the simulator provides to some statements, each with what it stands for.
+    """
+
+    def __init__(self, b2: Any, model: Model, flags: Collection[str], given: Mapping[str, str]):
+        self.b2, self.model = b2, model
+        self._units = import_module("brian2.core.namespace").DEFAULT_UNITS
+        self._constants = {**self._units, "pi": math.pi, "e": math.e, "inf": math.inf}
+        self._variables = [definition.name for definition in model.definitions]
+        self.state = [definition.name for definition in model.definitions if definition.is_state]
+        for key, names in (("equations", self._variables), ("parameters", model.parameters)):
+            with model.blaming(key):
+                for name in names:
+                    self._check_new_name(name, given)
+        self.parameters = self._values("parameters", model.parameters, {})
+        with model.blaming("equations"):
+            for definition in model.definitions:
+                self._check_definition(definition, flags)
+        self.equations = "\n".join(map(str, model.definitions))
+        with self.asking_brian2("equations"):
+            self.dimensions = dict(b2.Equations(self.equations).dimensions)
+        self.initial = self._initial()
+
+    def quantity(self, key: str, text: str, known: Mapping[str, Any] | None = None) -> Any:
+        """Return the value of an expression of numbers, units and parameters."""
+        names = {**self._constants, **(self.parameters if known is None else known)}
+        with self.asking_brian2(key):
+            tree = syntax.parse_expression(text)
+            self._check_known(tree, names)
+            functions = {name: self.b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
+            value = 1.0 * evaluate(tree, names, functions)
+            if not math.isfinite(float(value)):
+                raise ModelError(f"{text!r} is not a finite number.")
+        return value
+
+    def expression(self, key: str, text: str, given: Collection[str] = ()) -> str:
+        """Return an expression that names only what the model defines, and `given`."""
+        with self.model.blaming(key):
+            tree = syntax.parse_expression(text)
+            self._check_known(tree, self._readable(given))
+        return ast.unparse(tree)
+
+    def statements(
+        self, key: str, text: str, given: Collection[str] = (), writable: Collection[str] = ()
+    ) -> str:
+        """Return statements that read the model or `given`, and write its state or `writable`."""
+        targets = {*self.state, *writable}
+        with self.model.blaming(key):
+            statements = syntax.parse_statements(text)
+            for index, statement in enumerate(statements):
+                self._check_known(statement.value, {*self._readable(given), *targets})
+                assigns, name = isinstance(statement, ast.Assign), syntax.target_of(statement)
+                read_later = any(name in syntax.names_in(s.value) for s in statements[index + 1 :])
+                if assigns and read_later and name not in self._readable(given):
+                    self._check_new_name(name, {})
+                    targets.add(name)  # a temporary
+                if name not in targets:
+                    raise ModelError(
+                        f"{name!r} is not a variable that can be set. {suggestion(name, targets)}"
+                    )
+        return "\n".join(map(ast.unparse, statements))
+
+    def constants_in(self, *texts: str) -> dict[str, float]:
+        """Return, in SI units, the parameters and each unit and constant that `texts` name."""
+        named = set(syntax.NAME.findall(" ".join(texts))) & self._constants.keys()
+        values = {**{name: self._constants[name] for name in sorted(named)}, **self.parameters}
+        return {name: float(value) for name, value in values.items()}
+
+    def base_unit(self, value: Any) -> str:
+        """Return the unit of `value` as equations write it, such as ``volt`` or ``1``."""
+        dimension = self.b2.get_dimensions(value)
+        return "1" if dimension.is_dimensionless else repr(self.b2.get_unit(dimension))
+
+    def written(self, value: Any) -> str:
+        """Return `value` as an expression of a number and base units."""
+        return f"{float(value)!r} * {self.base_unit(value)}".removesuffix(" * 1")
+
+    @contextmanager
+    def asking_brian2(self, key: str, hint: str = "") -> Iterator[None]:
+        """Report whatever Brian2 raises as a mistake in `key`; `hint` follows a wrong unit."""
+        with self.model.blaming(key):
+            try:
+                yield
+            except ModelError:
+                raise
+            except Exception as error:  # Brian2 and SymPy raise many kinds for a wrong model.
+                cause: BaseException = error
+                while type(cause).__name__ in ("BrianObjectException", "EquationError") and (
+                    cause.__cause__
+                ):
+                    cause = cause.__cause__
+                words = " ".join(str(cause).split()).rstrip(".")
+                if isinstance(cause, self.b2.DimensionMismatchError):
+                    hint = hint or 'Give each number and parameter its unit, as in tau = "11*ms".'
+                    raise ModelError(f"wrong unit. {words}. {hint}") from None
+                raise ModelError(f"{words}.") from None
+
+    def _readable(self, given: Collection[str]) -> set[str]:
+        return {*self._constants, *self._variables, *self.model.parameters, *given, "t", "dt"}
+
+    def _check_new_name(self, name: str, given: Mapping[str, str]) -> None:
+        if not syntax.NAME.fullmatch(name) or keyword.iskeyword(name):
+            raise ModelError(f"{name!r} is not a valid name. Use letters, digits and _.")
+        if name in given:
+            raise ModelError(f"{name!r} is {given[name]}. Rename yours, to {name}_1 for one.")
+        taken = name in _RESERVED or name in self._constants or name in syntax.FUNCTIONS
+        if taken or name.endswith(("_pre", "_post")):
+            raise ModelError(f"{name!r} has a meaning in Brian2. Rename it, to {name}_1 for one.")
+        if self._variables.count(name) + (name in self.model.parameters) > 1:
+            raise ModelError(f"{name!r} is defined twice.")
+
+    def _check_definition(self, definition: syntax.Definition, flags: Collection[str]) -> None:
+        if definition.expression is not None:
+            self._check_known(definition.expression, self._readable(()))
+        for unit in syntax.names_in(definition.unit) - {"boolean", "integer"}:
+            if unit not in self._units:
+                raise ModelError(f"unknown unit {unit!r}. {suggestion(unit, self._units)}")
+        for flag in definition.flags:
+            if flag not in flags:
+                raise ModelError(f"the flag {flag!r} cannot be used. {suggestion(flag, flags)}")
+
+    def _check_known(self, tree: ast.expr, known: Collection[str]) -> None:
+        for name in sorted(syntax.names_in(tree).difference(known)):
+            own = set(known).difference(self._units) | {"ms", "mV", "nA", "pA", "nS", "pF", "Hz"}
+            raise ModelError(
+                f"unknown name {name!r} in {ast.unparse(tree)!r}. {suggestion(name, own)} "
+                "A new constant goes under [parameters]."
+            )
+
+    def _values(self, key: str, table: Mapping[str, str], known: Mapping[str, Any]) -> Any:
+        """Evaluate a table whose entries may name each other."""
+        with self.model.blaming(key):
+            needs = {
+                name: syntax.names_in(syntax.parse_expression(text)) & table.keys()
+                for name, text in table.items()
+            }
+            try:
+                order = list(graphlib.TopologicalSorter(needs).static_order())
+            except graphlib.CycleError as error:
+                raise ModelError(f"{' needs '.join(error.args[1])}, in a circle.") from None
+        values: dict[str, Any] = {}
+        for name in order:
+            values[name] = self.quantity(f"{key}.{name}", table[name], {**known, **values})
+        return values
+
+    def _initial(self) -> dict[str, float]:
+        values = self._values("initial", self.model.initial, self.parameters)
+        for name, value in values.items():
+            with self.model.blaming(f"initial.{name}"):
+                if name not in self.state:
+                    raise ModelError(f"no such variable. {suggestion(name, self.state)}")
+                if float(value) and self.b2.get_dimensions(value) is not self.dimensions[name]:
+                    unit = self.b2.get_unit(self.dimensions[name])
+                    raise ModelError(f"wrong unit. Write a value in {unit!r}, like {name} itself.")
+        return {name: float(values.get(name, 0.0)) for name in self.state}

@@ -1,0 +1,170 @@
+"""Neuron models."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from spikefront.equations.brian import brian2_session
+from spikefront.equations.checking import Checker
+from spikefront.equations.model import Model
+from spikefront.equations.remembered import remembered
+from spikefront.errors import ModelError, suggestion
+
+_METHODS = ("exact", "linear", "euler", "rk2", "rk4", "exponential_euler", "heun", "milstein")
+_DEFAULT_METHODS = ("exact", "euler")
+
+
+@dataclass(frozen=True)
+class NeuronCode:
+    """A neuron in checked text that Brian2 may be given, with values in SI units."""
+
+    equations: str
+    on_input: str
+    threshold: str
+    reset: str
+    refractory: str
+    method: str
+    #: Brian2's statements for one time step.
+    step: str
+    #: Brian2's statement that sets ``not_refractory``; empty if the neuron always is.
+    recovery: str
+    #: The value of each parameter, and of each unit and constant that the text names.
+    constants: dict[str, float]
+    #: Each parameter as an expression of a number and base units.
+    parameters: dict[str, str]
+    #: The first value of each state variable.
+    initial: dict[str, float]
+    #: The value of a weight of 1, and its unit as equations write it.
+    weight_scale: float
+    weight_dimension: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Neuron(Model):
+    """A neuron, written as Brian2 equations. The arguments are the keys of a model file.
+
+    Parameters
+    ----------
+    equations
+        Differential equations, subexpressions and variables, each with its unit.
+    on_input
+        What an arriving spike does. ``w`` is the connection's weight.
+    threshold
+        The condition under which the neuron fires.
+    reset
+        What follows a spike.
+    method
+        One of Brian2's integration methods. By default ``exact`` where it applies, else ``euler``.
+    refractory
+        A time, or a condition under which the neuron stays refractory.
+    weight_unit
+        What a weight of 1 stands for, such as ``"mV"``.
+    parameters
+        Constants, as numbers or as text with units.
+    initial
+        First values of variables. The default is 0.
+
+    Examples
+    --------
+    >>> Neuron.load("srm_alpha").with_parameters(tau="7*ms").parameters["tau"]
+    '7*ms'
+    """
+
+    KIND = "neuron"
+
+    on_input: str
+    threshold: str
+    reset: str = ""
+    method: str = ""
+    refractory: str = ""
+    weight_unit: str = "1"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.code  # noqa: B018 (a wrong model is refused when it is made)
+
+    @cached_property
+    def code(self) -> NeuronCode:
+        """The checked form of this model, from which both backends work."""
+        return NeuronCode(**remembered(self.fingerprint, lambda: asdict(_translate(self))))
+
+
+def _translate(neuron: Neuron) -> NeuronCode:
+    with brian2_session() as b2:
+        flags = ("unless refractory", "constant")
+        checker = Checker(b2, neuron, flags, given={"w": "the connection's weight"})
+        weight = checker.quantity("weight_unit", neuron.weight_unit)
+        on_input = checker.statements("on_input", neuron.on_input, given=["w"])
+        threshold = checker.expression("threshold", neuron.threshold)
+        reset = checker.statements("reset", neuron.reset)
+        refractory = neuron.refractory and checker.expression("refractory", neuron.refractory)
+        with neuron.blaming("on_input"):
+            if not on_input:
+                raise ModelError("it is empty. Say what a spike does, as in 'g += w'.")
+        with neuron.blaming("method"):
+            if neuron.method not in ("", *_METHODS):
+                raise ModelError(f"{neuron.method!r}? {suggestion(neuron.method, _METHODS)}")
+
+        def group_with(**parts: Any) -> Any:
+            parts = {"method": "euler", "refractory": "0*second", **parts}
+            namespace = checker.parameters
+            return b2.NeuronGroup(1, checker.equations, dt=b2.ms, namespace=namespace, **parts)
+
+        def try_out(*objects: Any) -> None:
+            b2.Network(*objects).run(0 * b2.ms, namespace={})
+
+        # One part at a time, so that a mistake is laid at the right key.
+        with checker.asking_brian2("equations"):
+            try_out(group_with())
+        with checker.asking_brian2("threshold"):
+            try_out(group_with(threshold=threshold))
+        with checker.asking_brian2("reset"):
+            try_out(group_with(threshold="True", reset=reset or None))
+        with checker.asking_brian2("refractory"):
+            try_out(timed := group_with(threshold="True", refractory=refractory or "0*second"))
+        hint = 'Set weight_unit to the unit that w must have, as in weight_unit = "mV".'
+        with checker.asking_brian2("on_input", hint):
+            group, dimension = group_with(threshold="True"), checker.base_unit(weight)
+            synapses = b2.Synapses(
+                group, group, f"w : {dimension}", on_input, dt=b2.ms, namespace=checker.parameters
+            )
+            synapses.connect(i=0, j=0)
+            try_out(group, synapses)
+        method, step = _integrator(checker, group, neuron.method)
+        recovery = timed.state_updater.abstract_code.splitlines()[0] if refractory else ""
+        return NeuronCode(
+            equations=checker.equations,
+            on_input=on_input,
+            threshold=threshold,
+            reset=reset,
+            refractory=refractory,
+            method=method,
+            step=step,
+            recovery=recovery,
+            constants=checker.constants_in(
+                checker.equations, on_input, threshold, reset, refractory, step, recovery
+            ),
+            parameters={name: checker.written(value) for name, value in checker.parameters.items()},
+            initial=checker.initial,
+            weight_scale=float(weight),
+            weight_dimension=dimension,
+        )
+
+
+def _integrator(checker: Checker, group: Any, wanted: str) -> tuple[str, str]:
+    """Return the integration method, and the statements that Brian2 generates with it."""
+    updaters = import_module("brian2.stateupdaters.base")
+    equations = group.equations
+    if not equations.diff_eq_names:
+        return wanted or "euler", ""
+    variables = group.resolve_all(equations.names | equations.identifiers | {"dt"}, {})
+    with checker.asking_brian2("method"):
+        for method in (wanted,) if wanted else _DEFAULT_METHODS:
+            try:
+                step = updaters.StateUpdateMethod.apply_stateupdater(equations, variables, method)
+            except updaters.UnsupportedEquationsException as error:
+                reason = " ".join(str(error).split()).rstrip(".")
+            else:
+                return method, step
+        raise ModelError(f'{method!r} cannot solve these equations: {reason}. Write "rk4".')

@@ -1,0 +1,124 @@
+"""A neuron as C statements, from its start to its first spike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.equations.lowering import Block, Value
+from spikefront.equations.neuron import Neuron
+from spikefront.errors import ModelError
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class LinearForm:
+    """A stable linear neuron that rests below its threshold, with ``x`` its distance from rest."""
+
+    #: One time step is ``x = step @ x``.
+    step: Floats
+    #: The neuron fires when ``readout @ x`` reaches `level`.
+    readout: Floats
+    level: float
+    #: An input is ``x += w * gain``; None if it does anything else.
+    gain: Floats | None
+
+    def readouts(self, n_steps: int) -> Floats:
+        """Return the rows ``readout @ step**n``, for n from 0 to `n_steps`."""
+        rows, power = self.readout[None], self.step
+        while len(rows) <= n_steps:
+            rows, power = np.vstack([rows, rows @ power]), power @ power
+        return rows[: n_steps + 1]
+
+
+@dataclass(frozen=True)
+class Program:
+    """C statements on the state ``x[i]``, the constants ``k[i]`` and the step number ``n``.
+
+    They use the type ``Real`` and functions named ``sf_``, which the surrounding file defines.
+    """
+
+    #: The name of each ``x[i]``, and its first value.
+    variables: list[str]
+    initial: list[float]
+    constants: list[float]
+    integrate: list[str]
+    #: The last line returns the condition.
+    threshold: list[str]
+    #: These also read the weight ``w``.
+    receive: list[str]
+    linear: LinearForm | None
+
+
+def first_spike_program(neuron: Neuron, dt_ms: float, centred: bool = False) -> Program:
+    """Return the statements that take `neuron` to its first spike.
+
+    If `centred`, and always for a linear neuron, each variable is held as its distance from its
+    first value, which saves digits in single precision.
+    """
+    program = _program(neuron, dt_ms, centred=True)
+    return program if centred or program.linear else _program(neuron, dt_ms, centred=False)
+
+
+def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
+    code, slots, dt = neuron.code, list[float](), dt_ms / 1000
+    origin = {name: value if centred else 0.0 for name, value in code.initial.items()}
+    state = {name: f"x[{index}]" for index, name in enumerate(origin)}
+
+    def new_block() -> Block:
+        constants = {**code.constants, "dt": dt, "not_refractory": 1.0}
+        block = Block(slots, constants, neuron.definitions, expands=centred)
+        block.bind("t", "n", scale=dt)
+        block.bind("w", "w", scale=code.weight_scale)
+        for name, variable in state.items():
+            block.bind(name, variable, offset=origin[name])
+        return block
+
+    def applied(statements: str) -> tuple[list[str], list[Value]]:
+        block = new_block()
+        block.run(statements)
+        after = {state[name]: block.values[name] - Value(block, origin[name]) for name in state}
+        block.store(after)
+        return block.lines, list(after.values())
+
+    integrate, stepped = applied(code.step)
+    if np.isnan(slots).any() or not all(np.isfinite([*v.terms.values()]).all() for v in stepped):
+        raise ModelError(
+            f"{neuron.origin}: method: with these parameters, {code.method!r} divides by zero or "
+            "overflows. If two time constants are equal, give both one name, or write "
+            'method = "rk4".'
+        )
+    receive, received = applied(code.on_input)
+    block = new_block()
+    condition = block.value(code.threshold)
+    test = block.test(condition)
+    margin = block.margins.get(next(iter(condition.terms), ""))
+    return Program(
+        variables=list(state),
+        initial=[code.initial[name] - origin[name] for name in state],
+        constants=slots,
+        integrate=integrate,
+        threshold=[*block.lines, f"return {test};"],
+        receive=receive,
+        linear=_linear_form(list(state.values()), stepped, received, margin) if centred else None,
+    )
+
+
+def _linear_form(
+    state: list[str], stepped: list[Value], received: list[Value], margin: Value | None
+) -> LinearForm | None:
+    def matrix(values: list[Value], names: list[str]) -> Floats | None:
+        if any(value.constant or value.terms.keys() - names for value in values):
+            return None
+        return np.array([[value.terms.get(name, 0.0) for name in names] for value in values])
+
+    if margin is None or margin.constant >= 0:
+        return None
+    step, readout = matrix(stepped, state), matrix([margin.varying], state)
+    if step is None or readout is None or np.abs(np.linalg.eigvals(step)).max() > 1 + 1e-12:
+        return None
+    effect = matrix(received, [*state, "w"])
+    adds = effect is not None and np.array_equal(effect[:, :-1], np.eye(len(state)))
+    gain = effect[:, -1] if adds and effect is not None else None
+    return LinearForm(step, readout[0], -margin.constant, gain)
