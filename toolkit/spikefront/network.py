@@ -1,0 +1,263 @@
+"""Feed-forward networks as arrays of connections."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from spikefront import limits
+from spikefront.errors import SpikefrontError
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+_ARRAYS = ("source", "target", "weight", "delay_ms")
+
+
+class Network:
+    """A feed-forward network. Neurons are numbered: inputs, then hidden, then outputs.
+
+    Each row of the four arrays is a terminal from a lower number to a higher one. Rows that share
+    a source and a target are the terminals of one connection. Sizes count only what lies on a path
+    from an input to an output.
+
+    Examples
+    --------
+    >>> net = Network(n_inputs=2, n_hidden=1, n_outputs=1, source=[0, 1, 2], target=[2, 2, 3],
+    ...               weight=[8.0, 9.0, 25.0], delay_ms=[1.0, 3.0, 2.0])
+    >>> net.n_connections, net.total_delay_ms
+    (3, 6.0)
+    """
+
+    def __init__(
+        self,
+        n_inputs: int,
+        n_hidden: int,
+        n_outputs: int,
+        source: ArrayLike,
+        target: ArrayLike,
+        weight: ArrayLike,
+        delay_ms: ArrayLike,
+    ):
+        counts = (n_inputs, n_hidden, n_outputs)
+        whole = all(isinstance(count, int | np.integer) for count in counts)
+        if not whole or n_inputs < 1 or n_hidden < 0 or n_outputs < 1:
+            raise SpikefrontError(
+                "A network needs whole numbers of neurons, with at least one input and one "
+                f"output, not {counts}."
+            )
+        self.n_inputs, self.n_hidden, self.n_outputs = map(int, counts)
+        limits.NEURONS.check(self.n_neurons)
+        limits.TERMINALS.check(np.size(source))
+        arrays = [np.array(array, dtype=float) for array in (source, target, weight, delay_ms)]
+        self._check(*arrays)
+        self.source: Ints = arrays[0].astype(np.int32)
+        self.target: Ints = arrays[1].astype(np.int32)
+        self.weight: Floats = arrays[2]
+        self.delay_ms: Floats = arrays[3]
+        for name in _ARRAYS:
+            getattr(self, name).flags.writeable = False
+
+    def _check(self, source: Floats, target: Floats, weight: Floats, delay_ms: Floats) -> None:
+        if not source.shape == target.shape == weight.shape == delay_ms.shape == (source.size,):
+            raise SpikefrontError(
+                "source, target, weight and delay_ms must be lists of one length."
+            )
+        rules = {
+            "must join whole neuron numbers": (source == source.round())
+            & (target == target.round()),
+            "must run from a lower number to a higher one": (source >= 0) & (source < target),
+            f"must end at a hidden or output neuron, {self.n_inputs} to {self.n_neurons - 1}": (
+                (target >= self.n_inputs) & (target < self.n_neurons)
+            ),
+            "needs a finite weight": np.isfinite(weight),
+            "needs a finite delay of 0 or more": np.isfinite(delay_ms) & (delay_ms >= 0),
+        }
+        for rule, holds in rules.items():
+            if not holds.all():
+                row = holds.argmin()
+                raise SpikefrontError(f"Row {row} ({source[row]:g} -> {target[row]:g}) {rule}.")
+
+    @property
+    def n_neurons(self) -> int:
+        """The number of inputs, hidden neurons and outputs."""
+        return self.n_inputs + self.n_hidden + self.n_outputs
+
+    @cached_property
+    def _live(self) -> "Population":
+        return Population.of([self]).pruned()
+
+    @property
+    def n_connections(self) -> int:
+        """The number of connected pairs of neurons."""
+        return int(self._live.n_connections[0])
+
+    @property
+    def n_terminals(self) -> int:
+        """The number of terminals."""
+        return len(self._live.source)
+
+    @property
+    def total_delay_ms(self) -> float:
+        """The sum of the terminals' delays."""
+        return float(self._live.total_delay_ms[0])
+
+    def pruned(self) -> "Network":
+        """Return the part that lies on paths from an input to an output."""
+        return self._live[0]
+
+    def replace(self, **changes: Any) -> "Network":
+        """Return a copy with other arguments, as in ``net.replace(weight=2 * net.weight)``."""
+        return Network(**{**self._arguments(), **changes})
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the arguments that make this network, as plain numbers and lists."""
+        return {name: np.asarray(value).tolist() for name, value in self._arguments().items()}
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("n_inputs", "n_hidden", "n_outputs", *_ARRAYS)
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        layers = f"{self.n_inputs}-{self.n_hidden}-{self.n_outputs}"
+        return f"<Network {layers}, {self.n_connections} connections>"
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Networks with the same inputs and outputs, laid end to end in one set of arrays.
+
+    This is the form in which searches make, measure and simulate many networks at once. It is not
+    checked: make one from `Network` objects with `of`.
+    """
+
+    n_inputs: int
+    n_outputs: int
+    n_hidden: Ints
+    #: Network ``i`` owns the rows from ``starts[i]`` to ``starts[i + 1]``.
+    starts: NDArray[np.int64]
+    source: Ints
+    target: Ints
+    weight: Floats
+    delay_ms: Floats
+
+    @classmethod
+    def of(cls, networks: Sequence[Any]) -> Self:
+        """Join networks, or anything with their attributes."""
+        shapes = {(network.n_inputs, network.n_outputs) for network in networks}
+        if len(shapes) != 1:
+            raise SpikefrontError(
+                "Give one or more networks that agree in their numbers of inputs and outputs."
+            )
+        return cls(
+            *shapes.pop(),
+            np.array([network.n_hidden for network in networks], dtype=np.int32),
+            np.cumsum([0] + [len(network.source) for network in networks]),
+            *(np.concatenate([getattr(network, name) for network in networks]) for name in _ARRAYS),
+        )
+
+    def __len__(self) -> int:
+        return len(self.n_hidden)
+
+    def __getitem__(self, index: int) -> Network:
+        rows = slice(self.starts[index], self.starts[index + 1])
+        arrays = (getattr(self, name)[rows] for name in _ARRAYS)
+        return Network(self.n_inputs, self.n_hidden[index], self.n_outputs, *arrays)
+
+    def __iter__(self) -> Iterator[Network]:
+        return (self[index] for index in range(len(self)))
+
+    def part(self, first: int, stop: int) -> Self:
+        """Return the networks from `first` up to `stop`."""
+        starts = self.starts[first : stop + 1]
+        arrays = {name: getattr(self, name)[starts[0] : starts[-1]] for name in _ARRAYS}
+        return replace(
+            self, n_hidden=self.n_hidden[first:stop], starts=starts - starts[0], **arrays
+        )
+
+    @cached_property
+    def owner(self) -> NDArray[np.intp]:
+        """The network that each row belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @cached_property
+    def neuron_starts(self) -> NDArray[np.int64]:
+        """Like `starts`, for all hidden and output neurons numbered through."""
+        return np.concatenate([[0], np.cumsum(self.n_hidden + self.n_outputs, dtype=np.int64)])
+
+    @cached_property
+    def output_neurons(self) -> NDArray[np.int64]:
+        """The number of each output among all hidden and output neurons: (networks, outputs)."""
+        return self.neuron_starts[1:, None] + np.arange(-self.n_outputs, 0)
+
+    def through(self, neuron: Ints) -> NDArray[np.int64]:
+        """Turn `source` or `target` into numbers among all neurons, with -1 for an input."""
+        shifted = self.neuron_starts[self.owner] + neuron - self.n_inputs
+        return np.where(neuron < self.n_inputs, -1, shifted)
+
+    def total(self, per_row: ArrayLike) -> Floats:
+        """Sum a value of each row over each network."""
+        return np.bincount(self.owner, np.asarray(per_row), len(self)).astype(float)
+
+    def count_distinct(
+        self, key: NDArray[np.integer], rows: Bools | None = None
+    ) -> NDArray[np.intp]:
+        """Count the different values of `key`, a number from 0 for each row, in each network."""
+        span = int(key.max(initial=0)) + 1
+        keys = self.owner * span + key
+        return np.bincount(np.unique(keys if rows is None else keys[rows]) // span, None, len(self))
+
+    @property
+    def n_connections(self) -> NDArray[np.intp]:
+        """The number of connected pairs in each network."""
+        span = np.int64(self.target.max(initial=0) + 1)
+        return self.count_distinct(self.source * span + self.target)
+
+    @property
+    def total_delay_ms(self) -> Floats:
+        """The sum of the delays in each network."""
+        return self.total(self.delay_ms)
+
+    def live_rows(self, from_input: bool = True) -> Bools:
+        """Mark the rows that lead to an output and, if `from_input`, that an input leads to."""
+        source, target = self.through(self.source), self.through(self.target)
+        live = self._spread(self.output_neurons, target, source)
+        return live & self._spread(np.array(-1), source, target) if from_input else live
+
+    def _spread(self, seeds: NDArray[Any], tail: NDArray[Any], head: NDArray[Any]) -> Bools:
+        reached = np.zeros(self.neuron_starts[-1] + 1, dtype=bool)  # The last is all the inputs.
+        reached[seeds] = True
+        waiting = np.arange(len(tail))
+        while (ready := reached[tail[waiting]]).any():
+            reached[head[waiting[ready]]] = True
+            waiting = waiting[~ready]
+        return reached[tail]
+
+    def keeping(self, rows: Bools) -> Self:
+        """Return these networks with only the marked rows, and the hidden neurons that they use."""
+        source, target = self.through(self.source)[rows], self.through(self.target)[rows]
+        kept = np.zeros(self.neuron_starts[-1] + 1, dtype=bool)
+        kept[source] = kept[target] = kept[self.output_neurons] = True
+        before = np.concatenate([[0], np.cumsum(kept[:-1])])
+        shift = self.n_inputs - before[self.neuron_starts[self.owner[rows]]]
+        return replace(
+            self,
+            n_hidden=(np.diff(before[self.neuron_starts]) - self.n_outputs).astype(np.int32),
+            starts=np.concatenate([[0], np.cumsum(rows)])[self.starts],
+            source=np.where(source < 0, self.source[rows], before[source] + shift).astype(np.int32),
+            target=(before[target] + shift).astype(np.int32),
+            weight=self.weight[rows],
+            delay_ms=self.delay_ms[rows],
+        )
+
+    def pruned(self) -> Self:
+        """Return the part of each network that lies on paths from an input to an output."""
+        return self.keeping(self.live_rows())

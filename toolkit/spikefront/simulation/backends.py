@@ -1,0 +1,103 @@
+"""Choose the kernel for a model: compiled if possible, and in single precision if that is safe."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache, partial
+from typing import Protocol
+
+import numpy as np
+
+from spikefront.equations import Neuron
+from spikefront.errors import DivergenceError, ModelError
+from spikefront.network import Population
+from spikefront.simulation import probes
+from spikefront.simulation.build import CannotCompile
+from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.compiled import CompiledKernel
+from spikefront.simulation.stock import StockKernel
+
+#: The share of spikes that single precision may move on the probe: a third of what is promised.
+_TOLERANCE = 1e-3 / 3
+_PROBE_STEPS = 10_000_000
+
+
+class Kernel(Protocol):
+    """What a backend does."""
+
+    def first_steps(
+        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
+    ) -> Steps:
+        """See `Simulator.first_steps`."""
+
+
+class SinglePrecision:
+    """The single-precision kernel, with the double one for samples whose state overflows it."""
+
+    def __init__(self, single: CompiledKernel, double: CompiledKernel):
+        self._single, self._double = single, double
+
+    def first_steps(
+        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
+    ) -> Steps:
+        """See `Simulator.first_steps`."""
+        spikes = self._single.first_steps(population, inputs, hidden, n_threads)
+        if np.isnan(spikes.min(initial=0)):
+            starts = population.neuron_starts if hidden else None
+            if starts is None:
+                starts = np.arange(len(population) + 1) * population.n_outputs
+            for index in np.flatnonzero(np.isnan(spikes[starts[1:] - 1]).any(axis=1)):
+                rows = spikes[starts[index] : starts[index + 1]]
+                again = np.isnan(rows[-1])
+                network = population.part(index, index + 1)
+                rows[:, again] = self._double.first_steps(
+                    network, inputs[:, again], hidden, n_threads
+                )
+        return spikes
+
+
+def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> Kernel:
+    """Return the kernel of `backend`, or Brian2's if it has to stand in."""
+    if backend == "compiled":
+        try:
+            return _compiled(neuron, clock)
+        except CannotCompile as error:
+            announce_stand_in(str(error))
+    return StockKernel(neuron, clock)
+
+
+@cache
+def announce_stand_in(reason: str) -> None:
+    """Say, once for each reason, that stock Brian2 runs in place of a compiled kernel."""
+    warnings.warn(
+        f"Using stock Brian2, which is far slower: {reason}. Install g++ or clang++, or set CXX.",
+        RuntimeWarning,
+        stacklevel=2,
+    )
+
+
+@lru_cache(maxsize=32)
+def _compiled(neuron: Neuron, clock: Clock) -> Kernel:
+    with ThreadPoolExecutor() as pool:
+        single, double = pool.map(partial(CompiledKernel, neuron, clock), (True, False))
+    fast = SinglePrecision(single, double)
+    return fast if _agree(fast, double, clock) else double
+
+
+def _agree(fast: Kernel, exact: Kernel, clock: Clock) -> bool:
+    """Whether two kernels give the same spikes on fixed random networks, dense and sparse."""
+    run_exact = partial(exact.first_steps, hidden=False, n_threads=1)
+    try:
+        firing_weight = probes.measure_response(run_exact, clock, "").firing_weight
+    except (ModelError, DivergenceError):
+        return False
+    rng = np.random.default_rng(0)
+    sizes = [97, 30] + [10] * 6
+    population = Population.of(
+        [n for size in sizes for n in probes.random_networks(8, firing_weight, rng, size)]
+    )
+    n_samples = int(np.clip(_PROBE_STEPS // (8 * clock.n_steps), 64, 512))
+    inputs = clock.spike_steps(rng.uniform(0, min(10, clock.duration_ms / 2), (10, n_samples)))
+    expected = run_exact(population, inputs)
+    moved = fast.first_steps(population, inputs, False, 1) != expected
+    moved &= ~np.isnan(expected)
+    return bool(moved.sum() < _TOLERANCE * np.isfinite(expected).sum())

@@ -1,0 +1,51 @@
+"""Time in whole steps. Times are rounded here, once, for both backends."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from spikefront import limits
+from spikefront.errors import SpikefrontError
+
+#: Step numbers, in which infinity stands for no spike.
+Steps = NDArray[np.float32]
+
+_HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The length of a simulation and of its steps. Step ``n`` is at ``n * dt_ms``."""
+
+    duration_ms: float
+    dt_ms: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.dt_ms <= self.duration_ms < math.inf:
+            raise SpikefrontError(
+                "The time step must be above 0 and no longer than the simulation, "
+                f"but dt_ms is {self.dt_ms} and duration_ms is {self.duration_ms}."
+            )
+        limits.STEPS.check(self.duration_ms / self.dt_ms)
+
+    @property
+    def n_steps(self) -> int:
+        """The number of steps."""
+        return int(self.steps(self.duration_ms))
+
+    def steps(self, time_ms: ArrayLike) -> NDArray[np.float64]:
+        """Return the nearest step to each time."""
+        return np.floor(np.asarray(time_ms, dtype=float) / self.dt_ms + _HALF_UP)
+
+    def spike_steps(self, time_ms: ArrayLike) -> Steps:
+        """Return the step of each spike; NaN and what comes after the end are no spike."""
+        steps = self.steps(time_ms)
+        return np.where(steps < self.n_steps, steps, np.inf).astype(np.float32, order="C")
+
+    def milliseconds(self, steps: NDArray[np.floating]) -> NDArray[np.float64]:
+        """Return the time of each step, with NaN for no spike."""
+        time_ms = np.multiply(steps, self.dt_ms, dtype=np.float64)
+        time_ms[steps == np.inf] = np.nan
+        return time_ms

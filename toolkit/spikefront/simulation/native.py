@@ -1,0 +1,68 @@
+"""Hand arrays and numbers to compiled kernels."""
+
+import ctypes
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.network import Population
+from spikefront.simulation.clock import Clock
+
+#: The widest block of samples that a kernel takes at once, on any processor.
+BLOCK = 64
+
+
+class Struct:
+    """A C struct of ``int64_t``, ``double`` and array pointers, in the order of the arguments."""
+
+    def __init__(self, **fields: Any):
+        self._arrays = fields  # kept alive for as long as the pointers are
+        layout = "".join("d" if isinstance(value, float) else "q" for value in fields.values())
+        values = (_address(v) if isinstance(v, np.ndarray) else v for v in fields.values())
+        self._as_parameter_ = struct.pack(layout, *values)
+
+
+def call(function: Any, *arguments: Any) -> Any:
+    """Call a kernel with arrays as pointers, whole numbers as ``int64_t``, floats as ``double``."""
+    return function(*map(_argument, arguments))
+
+
+def population_struct(population: Population, clock: Clock) -> Struct:
+    """Return the ``Population`` of tasks.hpp."""
+    return Struct(
+        n_networks=len(population),
+        n_inputs=population.n_inputs,
+        n_outputs=population.n_outputs,
+        n_hidden=np.ascontiguousarray(population.n_hidden, np.int32),
+        starts=np.ascontiguousarray(population.starts, np.int64),
+        neuron_starts=population.neuron_starts,
+        source=np.ascontiguousarray(population.source, np.int32),
+        target=np.ascontiguousarray(population.target, np.int32),
+        weight=np.ascontiguousarray(population.weight, np.float64),
+        delay=np.minimum(clock.steps(population.delay_ms), clock.n_steps).astype(np.float32),
+    )
+
+
+def padded(rows: NDArray[np.floating], filler: float = np.inf) -> NDArray[np.float32]:
+    """Return `rows` of samples, lengthened to whole blocks."""
+    n_rows, n_samples = rows.shape
+    if n_samples % BLOCK == 0:
+        return np.ascontiguousarray(rows, np.float32)
+    longer = np.empty((n_rows, n_samples + -n_samples % BLOCK), np.float32)
+    longer[:, :n_samples], longer[:, n_samples:] = rows, filler
+    return longer
+
+
+def _address(array: NDArray[Any]) -> int:
+    assert array.flags.c_contiguous
+    return array.ctypes.data
+
+
+def _argument(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return ctypes.c_void_p(_address(value))
+    if isinstance(value, float):
+        return ctypes.c_double(value)
+    return value if isinstance(value, Struct) else ctypes.c_int64(int(value))

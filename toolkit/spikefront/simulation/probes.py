@@ -1,0 +1,94 @@
+"""Measure a neuron model: its response to one input, and random networks in its own units."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.errors import DivergenceError, ModelError
+from spikefront.network import Network, Population
+from spikefront.simulation.clock import Clock, Steps
+
+#: A simulator's ``first_steps(population, inputs)``.
+FirstSteps = Callable[[Population, Steps], Steps]
+
+#: The weights of Jin et al. (2007), -10 to 40 at a threshold of 10, in firing weights.
+WEIGHT_RANGE = (-1.0, 4.0)
+
+
+@dataclass(frozen=True)
+class Response:
+    """How a resting neuron answers a single input."""
+
+    #: The weakest weight that makes it fire, in the model's ``weight_unit``.
+    firing_weight: float
+    #: How long it takes to fire after an input that is a tenth stronger than that.
+    response_ms: float
+
+
+def measure_response(first_steps: FirstSteps, clock: Clock, origin: str) -> Response:
+    """Find the firing weight by narrowing a grid of weights; refuse a model that has none."""
+
+    def answers(weights: NDArray[np.float64]) -> Steps:
+        count = len(weights)
+        zeros = np.zeros(count, np.int32)
+        single = Population(
+            1, 1, zeros, np.arange(count + 1), zeros, zeros + 1, weights, zeros * 1.0
+        )
+        return first_steps(single, np.zeros((1, 1), np.float32))[:, 0]
+
+    unprompted = answers(np.zeros(1))[0]
+    if np.isnan(unprompted):
+        raise DivergenceError(f"{origin}: the state becomes NaN or infinite with no input at all.")
+    # A neuron that fires by itself counts as answering when it fires in half the time.
+    deadline = np.ceil(unprompted / 2)
+    diverged = False
+    for sign in (1.0, -1.0):
+        weights = sign * np.concatenate([[0], np.logspace(-18, 18, 145)])
+        for _ in range(4):
+            steps = answers(weights)
+            diverged |= bool(np.isnan(steps).any()) and sign > 0
+            first = int(np.argmax(steps < deadline))
+            if first == 0 or np.isnan(steps[:first]).any():
+                break
+            weakest = weights[first]
+            weights = np.linspace(weights[first - 1], weakest, 129)
+        else:
+            delay = np.fmin.reduce(answers(np.array([1.1, 1.0]) * weakest))
+            return Response(float(f"{weakest:.7g}"), float(delay) * clock.dt_ms)
+        if diverged:
+            raise DivergenceError(
+                f"{origin}: an input makes the state NaN or infinite before the neuron fires. "
+                "Check the equations, or choose another method or a shorter time step."
+            )
+    reason = "it fires at once by itself" if deadline <= 1 else "no input can make it fire"
+    raise ModelError(
+        f"{origin}: {reason} (simulated for {clock.duration_ms:g} ms). Check that on_input changes "
+        "a variable that drives the threshold, and that the neuron starts below it."
+    )
+
+
+def random_networks(
+    count: int,
+    firing_weight: float,
+    rng: np.random.Generator,
+    n_connections: int = 97,
+    n_terminals: int = 1,
+) -> list[Network]:
+    """Return random 10-10-1 networks with the weights and delays of Jin et al. (2007).
+
+    Each has about `n_connections` connections, at most 110, that all lead to the output.
+    """
+    networks = []
+    for _ in range(count):
+        n_hidden = min(10, max(1, round(n_connections / 4)))
+        fan_in = rng.random((n_hidden, 10)) < (n_connections - 2 * n_hidden) / (9 * n_hidden)
+        fan_in[np.arange(n_hidden), rng.integers(10, size=n_hidden)] = True
+        hidden, inputs = fan_in.nonzero()
+        source = np.repeat([*inputs, *range(10, 10 + n_hidden)], n_terminals)
+        target = np.repeat([*hidden + 10, *[10 + n_hidden] * n_hidden], n_terminals)
+        weight = rng.uniform(*WEIGHT_RANGE, len(source)) * firing_weight / n_terminals
+        delay_ms = rng.integers(1, 16, len(source))
+        networks.append(Network(10, n_hidden, 1, source, target, weight, delay_ms))
+    return networks

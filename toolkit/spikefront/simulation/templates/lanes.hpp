@@ -1,0 +1,63 @@
+// Samples side by side in vector lanes, in the vector extension of GCC and Clang.
+// The generated file defines Scalar as float or double before it includes this.
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+
+#if defined(__AVX512F__)
+constexpr int VECTOR_BYTES = 64;
+#elif defined(__AVX__)
+constexpr int VECTOR_BYTES = 32;
+#else
+constexpr int VECTOR_BYTES = 16;
+#endif
+constexpr bool SINGLE = sizeof(Scalar) == 4;
+constexpr int LANES = VECTOR_BYTES / sizeof(Scalar);
+
+typedef std::conditional<SINGLE, int32_t, int64_t>::type Whole;
+typedef Scalar Real __attribute__((vector_size(VECTOR_BYTES)));
+typedef Whole Mask __attribute__((vector_size(VECTOR_BYTES)));
+typedef float Narrow __attribute__((vector_size(LANES * sizeof(float))));
+
+INLINE Real splat(Scalar x) { return x - Real{}; }
+INLINE Real smaller(Real a, Real b) { return a < b ? a : b; }
+INLINE Real larger(Real a, Real b) { return a > b ? a : b; }
+
+INLINE Real load(const float* from) {
+    Narrow narrow;
+    std::memcpy(&narrow, from, sizeof narrow);
+    return __builtin_convertvector(narrow, Real);
+}
+
+INLINE void store(float* to, Real x) {
+    const Narrow narrow = __builtin_convertvector(x, Narrow);
+    std::memcpy(to, &narrow, sizeof narrow);
+}
+
+INLINE bool any(Mask mask) {
+#if defined(__AVX512F__)
+    typedef int Words __attribute__((vector_size(64)));
+    return __builtin_ia32_cmpd512_mask((Words)mask, Words{}, 4 /* not equal */, -1) != 0;
+#elif defined(__AVX__)
+    typedef float Signs __attribute__((vector_size(32)));
+    return __builtin_ia32_movmskps256((Signs)mask) != 0;
+#else
+    uint64_t halves[2];
+    std::memcpy(halves, &mask, sizeof halves);
+    return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+// Decaying variables become subnormal, which some x86 processors compute a hundred times slower.
+// This flushes them to zero in one thread for one scope; the Python process is left as it was.
+struct FlushSubnormals {
+#if defined(__SSE__)
+    const unsigned before = __builtin_ia32_stmxcsr();
+    FlushSubnormals() { __builtin_ia32_ldmxcsr(before | 0x8000); }
+    ~FlushSubnormals() { __builtin_ia32_ldmxcsr(before); }
+#endif
+};
