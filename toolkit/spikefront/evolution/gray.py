@@ -1,0 +1,113 @@
+"""The genome of Jin et al. (2007): two Gray-coded chromosomes, varied by DEAP's operators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from deap import tools
+from numpy.typing import NDArray
+
+from spikefront.evolution.nsga2 import deap_randomness
+from spikefront.network import Population
+
+CONNECTION_BITS = 4
+WEIGHT_BITS = 10
+CROSSOVER_PROBABILITY = 0.6
+
+
+def gray_to_numbers(bits: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Decode Gray code along the last axis, most significant bit first."""
+    numbers = np.zeros(bits.shape[:-1], np.int32)
+    for place in range(bits.shape[-1]):
+        numbers = 2 * numbers + ((numbers & 1) ^ bits[..., place])
+    return numbers
+
+
+def numbers_to_gray(numbers: NDArray[np.integer], n_bits: int) -> NDArray[np.uint8]:
+    """Undo `gray_to_numbers`."""
+    gray = numbers ^ (numbers >> 1)
+    return ((gray[..., None] >> np.arange(n_bits)[::-1]) & 1).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class GrayGenome:
+    """Inputs, one hidden layer and one output. A genome is its two chromosomes, a byte a bit.
+
+    A connection gene of 0 is no connection. Otherwise it is the delay in ms or, with
+    `multiple_terminals`, the number of terminals, whose delays are 1 ms, 2 ms and so on.
+    """
+
+    n_inputs: int
+    n_hidden: int
+    weight_range: tuple[float, float]
+    multiple_terminals: bool = False
+    uniform_start: bool = False
+
+    @property
+    def n_genes(self) -> int:
+        """The number of connections that a network can have."""
+        return (self.n_inputs + 1) * self.n_hidden
+
+    def initial(self, size: int, rng: np.random.Generator) -> list[bytes]:
+        """Return random genomes, each with a density of connections of its own."""
+        shape = (size, self.n_genes)
+        if self.uniform_start:
+            genes = rng.integers(2**CONNECTION_BITS, size=shape)
+        else:
+            connected = rng.random(shape) < rng.random((size, 1))
+            genes = rng.integers(1, 2**CONNECTION_BITS, size=shape) * connected
+        connections = numbers_to_gray(genes, CONNECTION_BITS).reshape(size, -1)
+        weights = rng.integers(2, size=(size, self.n_genes * WEIGHT_BITS), dtype=np.uint8)
+        return [row.tobytes() for row in np.hstack([connections, weights])]
+
+    def vary(self, parents: list[bytes], rng: np.random.Generator) -> list[bytes]:
+        """Return children by uniform crossover of pairs and by flipping one bit in each, on average."""
+        children = [bytearray(parent) for parent in parents]
+        with deap_randomness(rng):
+            for first, second in zip(children[::2], children[1::2], strict=False):
+                if rng.random() < CROSSOVER_PROBABILITY:
+                    _cross(np.frombuffer(first, np.uint8), np.frombuffer(second, np.uint8))
+            for child in children:
+                tools.mutFlipBit(child, indpb=1 / len(child))
+        return [bytes(child) for child in children]
+
+    def express(self, genomes: Sequence[bytes]) -> Population:
+        """Return the pruned network of each genome."""
+        bits = np.frombuffer(b"".join(genomes), np.uint8).reshape(len(genomes), -1)
+        connections, weights = np.split(bits, [self.n_genes * CONNECTION_BITS], axis=1)
+        genes = gray_to_numbers(connections.reshape(len(genomes), -1, CONNECTION_BITS))
+        owner, gene = genes.nonzero()
+        level = gray_to_numbers(weights.reshape(len(genomes), -1, WEIGHT_BITS)[owner, gene])
+        weight = np.interp(level, (0, 2**WEIGHT_BITS - 1), self.weight_range)
+        delay_ms = genes[owner, gene]
+        if self.multiple_terminals:
+            row, terminal = (np.arange(2**CONNECTION_BITS) < delay_ms[:, None]).nonzero()
+            owner, gene, weight, delay_ms = owner[row], gene[row], weight[row], terminal + 1
+        source, hidden = np.divmod(gene, self.n_hidden)
+        to_output = source == self.n_inputs
+        return Population(
+            self.n_inputs,
+            1,
+            n_hidden=np.full(len(genomes), self.n_hidden, np.int32),
+            starts=np.searchsorted(owner, np.arange(len(genomes) + 1)),
+            source=np.where(to_output, self.n_inputs + hidden, source).astype(np.int32),
+            target=(self.n_inputs + np.where(to_output, self.n_hidden, hidden)).astype(np.int32),
+            weight=weight,
+            delay_ms=delay_ms.astype(float),
+        ).pruned()
+
+    def encode(self, genome: bytes) -> str:
+        """Return a genome as text of 0 and 1."""
+        return genome.hex()[1::2]
+
+    def decode(self, stored: str) -> bytes:
+        """Undo `encode`."""
+        return bytes(map(int, stored))
+
+
+def _cross(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> None:
+    """Uniform crossover in place. Swapping equal bits changes nothing, so DEAP sees the others."""
+    (differ,) = (first != second).nonzero()
+    first[differ], second[differ] = tools.cxUniform(
+        bytearray(first[differ]), bytearray(second[differ]), indpb=0.5
+    )

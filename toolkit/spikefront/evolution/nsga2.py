@@ -1,0 +1,188 @@
+"""The one NSGA-II loop. A `Problem` supplies the genome and the objectives."""
+
+import random
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+import numpy as np
+from deap import base, tools
+from numpy.typing import NDArray
+
+Genome = TypeVar("Genome")
+Scores = NDArray[np.float64]
+
+_global_random_lock = threading.RLock()
+
+
+class Problem(Protocol[Genome]):
+    """What the loop needs to know about a kind of genome. No method changes a genome in place."""
+
+    def initial(self, size: int, rng: np.random.Generator) -> list[Genome]:
+        """Return `size` new genomes."""
+
+    def vary(self, parents: list[Genome], rng: np.random.Generator) -> list[Genome]:
+        """Return a child for each parent."""
+
+    def evaluate(self, genomes: list[Genome]) -> Scores:
+        """Return (genomes, objectives), all to be minimised; NaN marks a genome as unusable."""
+
+    def encode(self, genome: Genome) -> Any:
+        """Return a genome as JSON, exactly."""
+
+    def decode(self, stored: Any) -> Genome:
+        """Undo `encode`."""
+
+
+@contextmanager
+def deap_randomness(rng: np.random.Generator) -> Iterator[None]:
+    """Let DEAP, which draws from the global `random`, follow `rng`; then restore the user's state."""
+    with _global_random_lock:
+        state = random.getstate()
+        random.seed(int(rng.integers(2**63)))
+        try:
+            yield
+        finally:
+            random.setstate(state)
+
+
+@dataclass(eq=False)
+class Individual(Generic[Genome]):
+    """A genome with its objectives."""
+
+    genome: Genome
+    scores: tuple[float, ...]
+    #: Minus the rank, then the crowding distance: the greater wins a tournament.
+    standing: tuple[float, float] = (-np.inf, 0.0)
+
+    def __post_init__(self) -> None:
+        self.fitness = _fitness_class(len(self.scores))(self.scores)
+
+    @property
+    def usable(self) -> bool:
+        """Whether all objectives are numbers. DEAP would put NaN in the first front."""
+        return bool(np.isfinite(sum(self.scores)))
+
+
+@cache
+def _fitness_class(n_objectives: int) -> Any:
+    return type("Fitness", (base.Fitness,), {"weights": (-1.0,) * n_objectives})
+
+
+class Nsga2(Generic[Genome]):
+    """NSGA-II on DEAP's sorting, crowding and tournament.
+
+    Each generation draws its random numbers from the seed and its own number, so the population
+    is all that a run needs in order to go on.
+
+    Parameters
+    ----------
+    keep_clones
+        By default, of individuals with equal objectives all but one rank last, and a child wins
+        that tie against a parent.
+    survival
+        ``"truncation"`` keeps the best; ``"tournament"`` is the text of Jin et al. (2007).
+    """
+
+    def __init__(
+        self,
+        problem: Problem[Genome],
+        size: int,
+        seed: int,
+        keep_clones: bool = False,
+        survival: Literal["truncation", "tournament"] = "truncation",
+    ):
+        self.problem, self.size, self.seed = problem, size, seed
+        self.keep_clones, self.survival = keep_clones, survival
+        #: The number of generations bred so far; the first population is generation 0.
+        self.generation = -1
+        self.population: list[Individual[Genome]] = []
+
+    def step(self) -> None:
+        """Make the next generation. If this is interrupted, the last one is left whole."""
+        rng = np.random.default_rng([self.seed, self.generation + 1])
+        if self.population:
+            parents = self._tournament(self.population, rng)
+            genomes = self.problem.vary([parent.genome for parent in parents], rng)
+        else:
+            genomes = self.problem.initial(self.size, rng)
+        scores = self.problem.evaluate(genomes).tolist()
+        pool = [Individual(genome, tuple(own)) for genome, own in zip(genomes, scores, strict=True)]
+        pool += [Individual(old.genome, old.scores) for old in self.population]
+        self.population, self.generation = self._survivors(pool, rng), self.generation + 1
+
+    def front(self) -> list[Individual[Genome]]:
+        """Return the individuals that no other dominates, one for each set of objectives."""
+        usable = {one.scores: one for one in reversed(self.population) if one.usable}
+        best = non_dominated(list(usable))
+        return sorted(
+            (one for one, kept in zip(usable.values(), best, strict=True) if kept),
+            key=lambda one: one.scores[::-1],
+        )
+
+    def state(self) -> dict[str, Any]:
+        """Return, as JSON, all that `restore` needs to go on exactly as this run would."""
+        return {
+            "generation": self.generation,
+            "population": [
+                [
+                    self.problem.encode(one.genome),
+                    [*map(repr, one.scores)],
+                    [*map(repr, one.standing)],
+                ]
+                for one in self.population
+            ],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go back to a `state`."""
+        self.generation = int(state["generation"])
+        self.population = [
+            Individual(
+                self.problem.decode(genome), tuple(map(float, scores)), (float(rank), float(room))
+            )
+            for genome, scores, (rank, room) in state["population"]
+        ]
+
+    def _survivors(
+        self, pool: list[Individual[Genome]], rng: np.random.Generator
+    ) -> list[Individual[Genome]]:
+        firsts = {one.scores: one for one in reversed(pool)}
+        ranked = [
+            one for one in pool if one.usable and (self.keep_clones or firsts[one.scores] is one)
+        ]
+        if self.survival == "tournament":
+            _rank(ranked)
+            return self._tournament(pool, rng)
+        chosen = tools.selNSGA2(ranked, min(self.size, len(ranked)), nd="log") if ranked else []
+        _rank(chosen)
+        rest = (
+            sorted((one for one in pool if one not in ranked), key=lambda one: not one.usable)
+            if len(chosen) < self.size
+            else []
+        )
+        return [*chosen, *rest][: self.size]
+
+    def _tournament(
+        self, pool: list[Individual[Genome]], rng: np.random.Generator
+    ) -> list[Individual[Genome]]:
+        with deap_randomness(rng):
+            return list(tools.selTournament(pool, self.size, tournsize=2, fit_attr="standing"))
+
+
+def _rank(individuals: list[Individual[Genome]]) -> None:
+    fronts = tools.sortLogNondominated(individuals, len(individuals))
+    for rank, front in enumerate(fronts):
+        tools.emo.assignCrowdingDist(front)
+        for one in front:
+            one.standing = (float(-rank), one.fitness.crowding_dist)
+
+
+def non_dominated(scores: Sequence[Sequence[float]] | Scores) -> NDArray[np.bool_]:
+    """Mark the rows of (points, objectives) that no other row dominates."""
+    points = [Individual(place, tuple(row)) for place, row in enumerate(scores)]
+    best = tools.sortLogNondominated(points, len(points), first_front_only=True)
+    return np.isin(np.arange(len(points)), [point.genome for point in best])

@@ -1,0 +1,67 @@
+"""What a search can minimise."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.classifier.trial import Trial, network_sizes
+from spikefront.errors import SpikefrontError, suggestion
+from spikefront.network import Network
+
+#: A name, or a function of a network.
+Objective = str | Callable[[Network], float]
+
+#: Each objective's measure. Those of `Trial` appear in a front's table after ``train_``.
+FITS = {"loss": "loss", "error": "error", "rmse": "rmse_ms"}
+_ACTIVITY = {"spikes": "spikes", "decision_time": "decision_ms"}
+_SIZES = {
+    "connections": "connections",
+    "terminals": "terminals",
+    "delays": "delays_ms",
+    "neurons": "neurons",
+    "features": "features",
+}
+OBJECTIVES = (*FITS, *_SIZES, *_ACTIVITY)
+
+
+def complete(objectives: Objective | Sequence[Objective], fit: str) -> tuple[Objective, ...]:
+    """Return checked objectives that begin with a measure of fit, which is `fit` if none is given."""
+    given = (
+        [objectives] if isinstance(objectives, str) or callable(objectives) else list(objectives)
+    )
+    for objective in given:
+        if not callable(objective) and objective not in OBJECTIVES:
+            raise SpikefrontError(
+                f"unknown objective {objective!r}. {suggestion(str(objective), OBJECTIVES)}"
+            )
+    fits = [objective for objective in given if objective in FITS] or [fit]
+    others = [objective for objective in given if objective not in FITS] or ["connections"]
+    return tuple(dict.fromkeys([*fits, *others]))
+
+
+def column(objective: Objective) -> str:
+    """Return the name of an objective in a front's table."""
+    if callable(objective):
+        name = getattr(objective, "__name__", type(objective).__name__).strip("<>")
+        return f"own_{name}" if name in (*_SIZES.values(), "run") else name
+    return _SIZES.get(objective) or f"train_{(FITS | _ACTIVITY)[objective]}"
+
+
+def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
+    """Return (networks, objectives) for pruned networks; NaN for those that are empty or diverged."""
+    sizes = network_sizes(trial.population, trial.task.features)
+
+    def values(objective: Objective) -> NDArray[np.floating]:
+        if callable(objective):
+            own = np.array([float(objective(network)) for network in trial.population])
+            if np.isnan(own).any():
+                raise SpikefrontError(f"The objective {column(objective)} returned NaN.")
+            return own
+        if objective in _SIZES:
+            return sizes[_SIZES[objective]]
+        return np.asarray(getattr(trial, (FITS | _ACTIVITY)[objective]))
+
+    scores = np.column_stack([values(objective) for objective in objectives]).astype(float)
+    scores[trial.diverged | (sizes["connections"] == 0)] = np.nan
+    return scores
