@@ -1,0 +1,91 @@
+"""The options and the output folder of an experiment script."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import TracebackType
+from typing import NamedTuple, Self
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+import spikefront as sf
+
+
+class Claim(NamedTuple):
+    """A row of ``claims.csv``. `claim` states the rule, and `measured` comes from this run."""
+
+    claim: str
+    published: str
+    measured: str
+    holds: bool
+
+
+def positive(text: str) -> int:
+    """Read a whole number from 1, for argparse."""
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"it must be 1 or more, not {text}")
+    return int(text)
+
+
+def options(
+    doc: str | None, neuron: str | None = "srm_alpha", jobs: bool = True
+) -> argparse.ArgumentParser:
+    """Return the options of every script; `neuron` is the default of ``--neuron``, if it has one."""
+    parser = argparse.ArgumentParser(
+        description=doc, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    out = Path("results", Path(sys.argv[0]).stem)
+    parser.add_argument("--out", type=Path, default=out, help="output folder (%(default)s)")
+    parser.add_argument("--quick", action="store_true", help="a tiny run, which proves no claim")
+    if jobs:
+        parser.add_argument("--jobs", type=positive, default=1, help="processes (%(default)s)")
+    if neuron:
+        parser.add_argument("--neuron", default=neuron, help="a name or a model file (%(default)s)")
+    return parser
+
+
+class Experiment:
+    """A script's options and its output. In a ``with`` block, bad input ends with one line."""
+
+    def __init__(self, args: argparse.Namespace):
+        self.args = args
+        self.out: Path = args.out
+        self.quick: bool = args.quick
+
+    def __enter__(self) -> Self:
+        try:
+            self.out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            sys.exit(f"error: cannot make the folder {self.out}: {error.strerror}")
+        # A run that fails must not leave the verdicts of an earlier one.
+        (self.out / "claims.csv").unlink(missing_ok=True)
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if isinstance(error, sf.SpikefrontError):
+            sys.exit(f"error: {error}")
+
+    def table(self, name: str, table: pd.DataFrame, show: bool = False) -> None:
+        """Write ``NAME.csv``, without the index."""
+        table.to_csv(self.out / f"{name}.csv", index=False)
+        if show:
+            print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n")
+
+    def figure(self, name: str, figure: Figure) -> None:
+        """Write ``NAME.png``."""
+        figure.savefig(self.out / f"{name}.png", dpi=40 if self.quick else 110)
+
+    def claims(self, claims: Iterable[Claim]) -> None:
+        """Write ``claims.csv`` and print the verdicts. A claim that fails is not an error."""
+        table = pd.DataFrame(list(claims), columns=list(Claim._fields)).astype({"holds": bool})
+        self.table("claims", table)
+        for claim, published, measured, holds in table.itertuples(index=False):
+            print(f"{'HOLDS' if holds else 'FAILS'}  {claim}")
+            print(f"       published: {published}\n       measured:  {measured}")
+        if self.quick:
+            print("This was a quick run: its verdicts say nothing about the claims.")
+        print(f"Wrote {self.out}")
