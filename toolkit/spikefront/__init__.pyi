@@ -4,6 +4,7 @@ from .coding import fit_coding as fit_coding
 from .data import load_dataset as load_dataset
 from .equations import Neuron as Neuron
 from .errors import SpikefrontError as SpikefrontError
+from .estimators import ParetoSpikingClassifier as ParetoSpikingClassifier
 from .evolution import Front as Front
 from .evolution import Jin2007 as Jin2007
 from .evolution import SparseSearch as SparseSearch

@@ -1,0 +1,5 @@
+"""The scikit-learn classifiers."""
+
+from spikefront.estimators.pareto import ParetoSpikingClassifier
+
+__all__ = ["ParetoSpikingClassifier"]

@@ -7,7 +7,7 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
-from spikefront.evolution.nsga2 import deap_randomness
+from spikefront.learning.randomness import deap_randomness
 from spikefront.network import Population
 
 CONNECTION_BITS = 4

@@ -1,21 +1,17 @@
 """The one NSGA-II loop. A `Problem` supplies the genome and the objectives."""
 
-import random
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
-from deap import base, tools
+from deap import tools
 from numpy.typing import NDArray
+
+from spikefront.learning.randomness import deap_randomness, fitness_class
 
 Genome = TypeVar("Genome")
 Scores = NDArray[np.float64]
-
-_global_random_lock = threading.RLock()
 
 
 class Problem(Protocol[Genome]):
@@ -37,18 +33,6 @@ class Problem(Protocol[Genome]):
         """Undo `encode`."""
 
 
-@contextmanager
-def deap_randomness(rng: np.random.Generator) -> Iterator[None]:
-    """Let DEAP, which draws from the global `random`, follow `rng`; then restore the user's state."""
-    with _global_random_lock:
-        state = random.getstate()
-        random.seed(int(rng.integers(2**63)))
-        try:
-            yield
-        finally:
-            random.setstate(state)
-
-
 @dataclass(eq=False)
 class Individual(Generic[Genome]):
     """A genome with its objectives."""
@@ -59,17 +43,12 @@ class Individual(Generic[Genome]):
     standing: tuple[float, float] = (-np.inf, 0.0)
 
     def __post_init__(self) -> None:
-        self.fitness = _fitness_class(len(self.scores))(self.scores)
+        self.fitness = fitness_class(len(self.scores))(self.scores)
 
     @property
     def usable(self) -> bool:
         """Whether all objectives are numbers. DEAP would put NaN in the first front."""
         return bool(np.isfinite(sum(self.scores)))
-
-
-@cache
-def _fitness_class(n_objectives: int) -> Any:
-    return type("Fitness", (base.Fitness,), {"weights": (-1.0,) * n_objectives})
 
 
 class Nsga2(Generic[Genome]):

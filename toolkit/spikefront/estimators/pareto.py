@@ -1,0 +1,99 @@
+"""The scikit-learn face of the searches for first-spike networks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spikefront.classifier import FirstSpikeClassifier
+from spikefront.coding.labels import ClassWeight
+from spikefront.equations import Neuron
+from spikefront.errors import SpikefrontError, suggestion
+from spikefront.estimators.base import FrontClassifier
+from spikefront.evolution import PRESETS, Method
+from spikefront.evolution.objectives import Objective
+from spikefront.network import Network
+
+
+class ParetoSpikingClassifier(FrontClassifier):
+    """The smallest spiking network that classifies a table well.
+
+    `fit` evolves a front of networks that trade fit against size, and chooses one from the
+    training rows alone. `select` gives any other.
+
+    Parameters
+    ----------
+    neuron
+        A built-in name, a model file or a `Neuron`.
+    max_connections
+        No larger network is made.
+    objectives
+        What to minimise beside the fit: ``"connections"``, ``"delays"``, ``"neurons"``,
+        ``"features"``, ``"spikes"``, ``"decision_time"``, a function of a `Network`, or several.
+        ``"loss"``, ``"error"`` or ``"rmse"`` among them replaces the method's measure of fit.
+    class_weight
+        ``"balanced"``, or a weight for each class.
+    preset
+        None for the default search, or ``"jin2007"`` for the method of Jin et al.
+    population_size, generations
+        None for the method's own. The default search stops earlier once its front stops improving.
+    backend
+        ``"compiled"`` or ``"brian2"``.
+    random_state
+        The same number gives the same front.
+    n_jobs
+        Threads; -1 for all cores. The result does not depend on it.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = ParetoSpikingClassifier(generations=5).fit(X, y)
+    >>> model.score(X, y) > 0.9
+    True
+    >>> model.select(max_connections=6).network_.n_connections <= 6
+    True
+    """
+
+    def __init__(
+        self,
+        neuron: str | Path | Neuron = "srm_alpha",
+        *,
+        max_connections: int | None = None,
+        objectives: Objective | Sequence[Objective] = "connections",
+        class_weight: ClassWeight = None,
+        preset: str | None = None,
+        population_size: int | None = None,
+        generations: int | None = None,
+        backend: str = "compiled",
+        random_state: Any = 0,
+        n_jobs: int | None = 1,
+    ):
+        self.neuron = neuron
+        self.max_connections = max_connections
+        self.objectives = objectives
+        self.class_weight = class_weight
+        self.preset = preset
+        self.population_size = population_size
+        self.generations = generations
+        self.backend = backend
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def network_(self) -> Network:
+        """The chosen network. ``classifier_.coding.channels`` says what each input reads."""
+        assert isinstance(self.classifier_, FirstSpikeClassifier)
+        return self.classifier_.network
+
+    def _method(self) -> Method:
+        if self.preset not in PRESETS:
+            hint = suggestion(str(self.preset), filter(None, PRESETS))
+            raise SpikefrontError(f"Unknown preset {self.preset!r}. {hint}")
+        method = PRESETS[self.preset]
+        given = self.get_params(deep=False).items()
+        return method(**{k: v for k, v in given if k in method.model_fields and v is not None})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.preset is None
+        return tags
