@@ -32,7 +32,7 @@ def positive(text: str) -> int:
 def options(
     doc: str | None, neuron: str | None = "srm_alpha", jobs: bool = True
 ) -> argparse.ArgumentParser:
-    """Return the options of every script; `neuron` is the default of ``--neuron``, if it has one."""
+    """Return the options of every script; `neuron` is the default of ``--neuron``."""
     parser = argparse.ArgumentParser(
         description=doc, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -1,0 +1,189 @@
+"""Time Simulator.first_spikes beside stock Brian2 and a plain Numba loop, one core each.
+
+A call simulates 100 random networks on 525 samples, for 50 ms in steps of 0.1 ms. Our time is the
+median of the whole public call, on new networks and inputs each time. Brian2's is the best of
+three runs of its simulation loop alone, on the faster of Cython and C++ standalone. Times are CPU
+times, except for those that compare threads. Needs the extra "benchmark".
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from common import Claim, Experiment, numba_loop, options, positive
+from common.batched_brian2 import BatchedBrian2, Floats, agreement
+from common.machine import hardware
+from joblib.externals.loky import ProcessPoolExecutor
+from tqdm import tqdm
+
+import spikefront as sf
+from spikefront.files import cache_folder
+
+OWN_NEURON = str(Path(__file__).parent / "common" / "own_neuron.toml")
+NEURONS = ["srm_alpha", "lif", "izhikevich", "adex", OWN_NEURON]
+#: Connections a network, and terminals a connection.
+SHAPES = {"dense": (97, 1), "sparse": (10, 1), "terminals": (20, 8)}
+TARGETS = ["cython", "cpp_standalone"]
+
+
+@dataclass(frozen=True)
+class Case:
+    neuron: str
+    shape: str
+    quick: bool
+
+    def draw(self, simulator: sf.Simulator, seed: int) -> tuple[list[sf.Network], Floats]:
+        n_networks, n_samples = (4, 10) if self.quick else (100, 525)
+        rng, weight = np.random.default_rng(seed), simulator.response.firing_weight
+        networks = sf.random_networks(n_networks, weight, rng, *SHAPES[self.shape])
+        return networks, rng.uniform(0, 6, (n_samples, networks[0].n_inputs))
+
+    def median_ms(
+        self, call: Callable[..., Any], repeats: int, clock: Callable[[], float] = time.process_time
+    ) -> float:
+        simulator, seconds = sf.Simulator(self.neuron), []
+        for seed in range(repeats + 1):
+            arguments = self.draw(simulator, seed)
+            began = clock()
+            call(*arguments)
+            seconds.append(clock() - began)
+        return 1e3 * float(np.median(seconds[1:]))  # The first call compiles.
+
+
+def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) -> dict[str, Any]:
+    """Return a row of the table. `baselines` says how to call a function for each Brian2 target."""
+    simulator = sf.Simulator(case.neuron)
+    if not simulator.is_compiled:
+        raise sf.SpikefrontError(f"{case.neuron} does not run on the compiled backend here.")
+    networks, input_ms = case.draw(simulator, seed=0)
+    spikes_ms, name = simulator.first_spikes(networks, input_ms), simulator.neuron.name
+    loops_ms, agreements = {}, []
+    for target, call in baselines.items():
+        baseline = BatchedBrian2(simulator.neuron, simulator.clock, target)
+        folder = cache_folder() / "benchmark" / f"{name}-{case.shape}"
+        timed = call(baseline.run, networks, input_ms, 1 if case.quick else 3, folder)
+        loops_ms[f"{target}_ms"] = 1e3 * timed.loop_s
+        agreements.append(agreement(spikes_ms, timed.spikes_ms))
+    ours_ms = case.median_ms(simulator.first_spikes, repeats)
+    threaded = (sf.Simulator(case.neuron, n_threads=n).first_spikes for n in (1, 2))
+    one_ms, two_ms = (case.median_ms(call, repeats, time.perf_counter) for call in threaded)
+    row = {
+        "neuron": name,
+        "linear": simulator.linear is not None,
+        "shape": case.shape,
+        "connections": np.mean([network.n_connections for network in networks]),
+        "ours_ms": ours_ms,
+        **loops_ms,
+        "times_brian2": min(loops_ms.values(), default=np.nan) / ours_ms,
+        "agreement": min(agreements, default=np.nan),
+        "two_threads": one_ms / two_ms,
+    }
+    if case.neuron == "srm_alpha":
+        loop = partial(numba_loop.first_spikes, simulator)
+        row["numba_ms"] = case.median_ms(loop, repeats)
+        row["numba_agreement"] = agreement(spikes_ms, loop(networks, input_ms))
+    return row
+
+
+def first_use(neuron: str, shapes: list[str], quick: bool) -> dict[str, Any]:
+    """Return the time to check a model and to compile it, and this process's peak memory."""
+    began = time.perf_counter()
+    simulator = sf.Simulator(neuron)
+    checked = time.perf_counter()
+    simulator.response  # noqa: B018 (the first simulation compiles)
+    compiled = time.perf_counter()
+    for shape in shapes:
+        simulator.first_spikes(*Case(neuron, shape, quick).draw(simulator, seed=0))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {
+        "neuron": simulator.neuron.name,
+        "check_s": checked - began,
+        "compile_s": compiled - checked,
+        "peak_mb": peak * (1 if sys.platform == "darwin" else 1024) / 1e6,
+    }
+
+
+def here(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+def in_process_of(pool: Any) -> Callable[..., Any]:
+    return lambda *call: pool.submit(*call).result()
+
+
+def from_cold(*call: Any) -> Any:
+    """Call a function in a new process that has an empty cache."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        ProcessPoolExecutor(1, env={"SPIKEFRONT_CACHE": cache}) as pool,
+    ):
+        return in_process_of(pool)(*call)
+
+
+def claims(table: pd.DataFrame, first: pd.DataFrame) -> Iterator[Claim]:
+    def at_least(claim: str, rows: pd.DataFrame, column: str, goal: float) -> Iterator[Claim]:
+        if len(rows := rows.dropna(subset=column)):
+            worst = rows.sort_values(column).iloc[0]
+            measured = f"{worst[column]:.5g} ({worst['neuron']}, {worst['shape']})"
+            measured += f" to {rows[column].max():.5g}"
+            yield Claim(claim, f"target: {goal:g} or more", measured, worst[column] >= goal)
+
+    for shape, rows in table.groupby("shape", sort=False):
+        for kind, own, goal in (
+            ("the alpha neuron", rows[rows["neuron"] == "srm_alpha"], 100),
+            ("nonlinear neurons", rows[~rows["linear"]], 25),
+        ):
+            yield from at_least(f"Times Brian2 for {kind}, {shape}", own, "times_brian2", goal)
+    yield from at_least("Share of spikes on Brian2's step", table, "agreement", 0.999)
+    dense = table[table["shape"] == "dense"]
+    yield from at_least("Two threads against one, dense", dense, "two_threads", 1.7)
+    if len(first):
+        peak = first["peak_mb"].max()
+        yield Claim(
+            "Peak memory of a process", "target: under 500 MB", f"{peak:.0f} MB", peak < 500
+        )
+
+
+def main(experiment: Experiment) -> None:
+    args, quick = experiment.args, experiment.quick
+    neurons = args.neuron or (["srm_alpha", OWN_NEURON] if quick else NEURONS)
+    shapes = args.shapes or (["dense"] if quick else list(SHAPES))
+    experiment.table("hardware", hardware(), show=True)
+
+    # This comes first, as a child's peak memory starts at its parent's.
+    call = here if quick else from_cold
+    cold = [] if args.no_cold else neurons
+    first = pd.DataFrame([call(first_use, neuron, shapes, quick) for neuron in cold])
+    experiment.table("first_use", first, show=bool(cold))
+
+    cases = [Case(neuron, shape, quick) for neuron in neurons for shape in shapes]
+    with ProcessPoolExecutor(1) as cython, ProcessPoolExecutor(1) as standalone:
+        pools = dict(zip(TARGETS, (cython, standalone), strict=True))
+        baselines = {target: in_process_of(pools[target]) for target in args.brian2}
+        baselines, repeats = ({"numpy": here}, 1) if quick else (baselines, args.repeats)
+        table = pd.DataFrame(
+            [compare(case, repeats, baselines) for case in tqdm(cases, disable=None, leave=False)]
+        )
+    experiment.table("simulator", table, show=True)
+    experiment.claims(claims(table, first))
+
+
+if __name__ == "__main__":
+    parser = options(__doc__, neuron=None, jobs=False)
+    parser.add_argument("--neuron", nargs="+", help="names or model files (all, and a user's own)")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, help="kinds of network (all)")
+    parser.add_argument(
+        "--brian2", nargs="*", choices=TARGETS, default=TARGETS, help="Brian2's targets (both)"
+    )
+    parser.add_argument("--repeats", type=positive, default=21, help="our calls (%(default)s)")
+    parser.add_argument("--no-cold", action="store_true", help="skip compile time and memory")
+    with Experiment(parser.parse_args()) as experiment:
+        main(experiment)

@@ -1,0 +1,30 @@
+"""What a benchmark ran on."""
+
+import os
+import platform
+import re
+import shlex
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+import joblib
+import pandas as pd
+
+
+def hardware() -> pd.DataFrame:
+    """Return the processor, the compiler and the versions of the packages that are timed."""
+    described = Path("/proc/cpuinfo")
+    text = described.read_text() if described.exists() else ""
+    models = re.findall(r"model name\s*: (.*)", text)
+    compiler = [*shlex.split(os.environ.get("CXX") or "c++"), "--version"]
+    facts = {
+        "processor": models[0] if models else platform.processor() or platform.machine(),
+        "vectors": " ".join(sorted(set(re.findall(r"\b(?:avx2|avx512f|asimd|sve)\b", text)))),
+        "cores": joblib.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "compiler": subprocess.check_output(compiler, text=True).splitlines()[0],
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in ("spikefront", "brian2", "deap", "numpy")},
+    }
+    return pd.DataFrame(facts.items(), columns=["part", "value"])
