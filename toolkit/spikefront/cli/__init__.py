@@ -1,0 +1,24 @@
+"""The ``spikefront`` command. Each subcommand is a module, imported only when it runs."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from spikefront.cli.console import run_plainly
+from spikefront.cli.options import build_parser
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, given without the program's name, and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+
+    def command() -> None:
+        args = build_parser().parse_args(words or ["--help"])
+        args.command_line = shlex.join(["spikefront", *words])
+        module, function = args.runs_with.split(":")
+        getattr(import_module(f"spikefront.cli.{module}"), function)(args)
+
+    return run_plainly(command)

@@ -1,3 +1,7 @@
+from .folder import RunFolder as RunFolder
+from .results import read_front as read_front
+from .run import Run as Run
+from .searches import Searches as Searches
 from .tabular import as_cell as as_cell
 from .tabular import prediction_lines as prediction_lines
 from .tabular import write_csv as write_csv

@@ -1,0 +1,104 @@
+"""How the command speaks: results on standard output, all else in plain lines on standard error."""
+
+import io
+import logging
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from spikefront.errors import SpikefrontError
+
+# As a shell reports a program that SIGINT or SIGPIPE has ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def note(*lines: object) -> None:
+    """Print lines on standard error, above the progress bar if there is one."""
+    from tqdm import tqdm
+
+    with suppress(OSError):  # A log on a full disk must not hide the message's cause.
+        tqdm.write("\n".join(map(str, lines)), file=sys.stderr)
+
+
+def run_plainly(command: Callable[[], None]) -> int:
+    """Run a command and return its exit status. Only a bug ends in a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with _plain_warnings(), _any_error_after_ctrl_c():
+            try:
+                command()
+            finally:
+                sys.stdout.flush()
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        _drop_unwritten_output()
+        return PIPE_CLOSED
+    except SpikefrontError as error:
+        note(f"error: {error}")
+    except MemoryError:
+        note("error: Out of memory. Try fewer rows, a smaller --population or fewer --jobs.")
+    except OSError as error:
+        _drop_unwritten_output()
+        place = f"{error.filename}: " if error.filename else ""
+        note(f"error: {place}{error.strerror or error}.", *getattr(error, "__notes__", ()))
+    else:
+        return 0
+    return 1
+
+
+def _drop_unwritten_output() -> None:
+    """Python flushes standard output again at exit, and would complain again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    shown: set[str] = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if (line := f"warning: {' '.join(str(message).split())}") not in shown:
+            shown.add(line)
+            note(line)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show  # type: ignore[assignment]
+        logging.disable(logging.ERROR)  # Dask logs the traceback of what it then raises.
+        try:
+            yield
+        finally:
+            logging.disable(logging.NOTSET)
+
+
+@contextmanager
+def _any_error_after_ctrl_c() -> Iterator[None]:
+    """Libraries turn a Ctrl-C into other errors, as into an ImportError while they load."""
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    ours = threading.current_thread() is threading.main_thread()
+    ours &= signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if ours:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except Exception as error:
+        if pressed and not isinstance(error, OSError):
+            raise KeyboardInterrupt from error
+        raise
+    finally:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

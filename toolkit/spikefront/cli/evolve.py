@@ -1,0 +1,64 @@
+"""``spikefront evolve`` and ``spikefront fuzzy``: from a table to a run folder."""
+
+from argparse import Namespace
+
+from spikefront.cli import summary
+from spikefront.cli.console import note
+from spikefront.cli.settings import build_method
+from spikefront.data import load_dataset
+from spikefront.evolution import PRESETS, Front, Method
+from spikefront.runs import Run, RunFolder, Workers
+
+_GO_ON = "The same command goes on from the last checkpoint."
+
+
+def evolve(args: Namespace) -> None:
+    """Search for first-spike networks."""
+    _search(PRESETS[args.preset], args)
+
+
+def _search(kind: type[Method], args: Namespace) -> None:
+    dataset = load_dataset(args.data, args.target, args.test, args.seed, args.keep, args.drop)
+    method = build_method(kind, args.settings, dataset)
+    note(*dataset.notes)
+    run = Run(dataset, method, args.seed, args.runs, args.command_line)
+    with RunFolder(run, args.out) as folder:
+        try:
+            front = _finish(folder, args)
+        except KeyboardInterrupt:
+            note("Stopping. Press Ctrl-C again to skip saving the best front so far.")
+            if (so_far := folder.store_so_far()) is not None:
+                note(f"{folder.path} holds the best front so far. {_GO_ON}")
+                _illustrate(folder, so_far)
+            raise
+        except OSError as error:
+            error.add_note(_GO_ON)
+            raise
+        _illustrate(folder, front)
+    print(summary.describe(front, folder.path))
+
+
+def _finish(folder: RunFolder, args: Namespace) -> Front:
+    if folder.finished:
+        note(f"{folder.path} already holds this run, finished.")
+        return folder.evolve()
+    note(
+        f"Going on from the checkpoints in {folder.path}."
+        if folder.begun
+        else f"Writing to {folder.path}."
+    )
+    with Workers(args.jobs, args.scheduler) as workers:
+        return folder.evolve(workers, progress=True)
+
+
+def _illustrate(folder: RunFolder, front: Front) -> None:
+    # Matplotlib is slow to import, and a finished folder has its pictures.
+    import spikefront.plots as plots
+
+    run = folder.run
+    folder.write_missing(
+        {
+            "front.png": lambda path: plots.write(path, plots.plot_front, front),
+            "network.png": lambda path: plots.write(path, plots.plot_network, front.chosen),
+        }
+    )

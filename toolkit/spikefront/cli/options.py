@@ -1,0 +1,164 @@
+"""The commands and their options. Nothing heavy is imported here, so ``--help`` is instant.
+
+An option of a method has no default of its own: its ``dest`` is a field of the method's settings.
+"""
+
+import argparse
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import spikefront
+
+_TABLES = "a CSV, TSV or Excel file, or one of: cancer, diabetes, digits, iris, wine"
+
+
+class _Setting(argparse.Action):
+    """Collect an option in ``args.settings``, as its field's name -> (option, value)."""
+
+    def __call__(self, parser: Any, args: Any, value: Any, option: str | None = None) -> None:
+        args.settings = {**args.settings, self.dest: (option, True if self.nargs == 0 else value)}
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) < 2**63):
+            raise ArgumentTypeError(f"give a whole number from {least}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _two_times(text: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, _names(text))
+    except ValueError:
+        raise ArgumentTypeError(f"give two times, as in 16,10, not {text!r}") from None
+    return first, second
+
+
+def build_parser() -> ArgumentParser:
+    """Return the parser. ``runs_with`` names the module and function of the chosen command."""
+    parser = ArgumentParser(
+        prog="spikefront",
+        description="Find the smallest spiking networks that classify a table.",
+        epilog="Try: spikefront evolve iris",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {spikefront.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, runs_with: str, summary: str, **options: Any) -> ArgumentParser:
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        own = commands.add_parser(name, help=summary, description=sentence, **options)
+        own.set_defaults(runs_with=runs_with, settings={})
+        return own
+
+    usage = "%(prog)s DATA [options]"
+    evolve = command("evolve", "evolve:evolve", "evolve a front of networks", usage=usage)
+    _data_options(evolve)
+    _network_options(evolve, _search_options(evolve))
+    _run_options(evolve)
+
+    fuzzy = command("fuzzy", "evolve:fuzzy", "find fuzzy spiking rule bases", usage=usage)
+    _data_options(fuzzy)
+    _search_options(fuzzy)
+    _run_options(fuzzy)
+
+    predict = command("predict", "predict:predict", "print the class of each row, as CSV")
+    _network_argument(predict)
+    predict.add_argument("data", metavar="DATA", help=_TABLES)
+
+    export = command("export", "export:export", "write a network as a Brian2 script or as C")
+    _network_argument(export)
+    export.add_argument("--to", choices=["brian2", "c"], required=True, help="the kind of file")
+    export.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+
+    models = command("models", "models:list_models", "list the built-in models, or check a file")
+    check = models.add_subparsers(title="commands", metavar="[check FILE]").add_parser(
+        "check",
+        prog="spikefront models check",
+        help="measure a model, plot its response and compare both backends on it",
+    )
+    check.set_defaults(runs_with="models:check")
+    check.add_argument("file", metavar="FILE", help="a model file, or a built-in name")
+    check.add_argument(
+        "--out", type=Path, metavar="PICTURE", help="the plot (default: NAME-response.png)"
+    )
+    return parser
+
+
+def _network_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "network", type=Path, metavar="NETWORK_JSON", help="a saved network, or a run folder"
+    )
+
+
+def _data_options(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=_TABLES)
+    add = parser.add_argument_group("table").add_argument
+    add("--target", metavar="COLUMN", help="the label column (default: the last)")
+    add("--test", metavar="FILE", help="test rows (default: hold out a quarter of each class)")
+    for option, meaning in (
+        ("--keep", "use a column that would be left out"),
+        ("--drop", "leave out a column"),
+    ):
+        add(option, metavar="COLUMN", action="append", default=[], help=f"{meaning}; repeatable")
+
+
+def _adder(group: Any) -> Callable[..., None]:
+    """Return a function that adds an option for a field of the method."""
+
+    def add(
+        option: str, field: str, metavar: str | None, read: Any, text: str, **more: Any
+    ) -> None:
+        group.add_argument(
+            option, dest=field, metavar=metavar, type=read, help=text, action=_Setting, **more
+        )
+
+    return add
+
+
+def _search_options(parser: ArgumentParser) -> Any:
+    group = parser.add_argument_group("search")
+    add = _adder(group)
+    add("--generations", "generations", "N", _whole(0), "the most generations to breed")
+    add("--population", "population_size", "N", _whole(1), "individuals in a generation")
+    add("--neuron", "neuron", "NAME_OR_FILE", str, "a model of `spikefront models`, or your own")
+    add("--backend", "backend", None, str, "default: compiled", choices=["compiled", "brian2"])
+    return group
+
+
+def _network_options(parser: ArgumentParser, search: Any) -> None:
+    add = _adder(search)
+    add("--max-connections", "max_connections", "N", _whole(1), "the largest network to consider")
+    add(
+        "--objectives",
+        "objectives",
+        "A,B",
+        _names,
+        "what to minimise, from: loss, error, rmse, connections, terminals, delays, neurons, "
+        "features, spikes, decision_time (default: the fit and connections)",
+    )
+    add("--class-weight", "class_weight", "WEIGHTS", str, "'balanced', or as in rare=5,common=1")
+
+    paper = parser.add_argument_group("the method of Jin, Wen and Sendhoff (2007), for two classes")
+    paper.add_argument("--preset", choices=["jin2007"], help="run it, not the default search")
+    add = _adder(paper)
+    add("--multiple-terminals", "multiple_terminals", None, None, "several a connection", nargs=0)
+    add("--hidden", "n_hidden", "N", _whole(1), "the most hidden neurons")
+    add("--input-ms", "input_ms", "MS", float, "when a feature's largest value fires")
+    add("--target-ms", "target_ms", "A,B", _two_times, "each class's output time, in sorted order")
+
+
+def _run_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("run").add_argument
+    add("--runs", type=_whole(1), default=1, metavar="N", help="merge N searches (default: 1)")
+    add("--seed", type=_whole(0), default=0, metavar="N", help="of split and search (default: 0)")
+    add("--jobs", type=_whole(1), metavar="N", help="cores to use (default: all)")
+    add("--scheduler", metavar="ADDRESS", help="run the searches on this Dask cluster")
+    add("--out", type=Path, metavar="DIR", help="the run folder (default: runs/TABLE)")

@@ -1,0 +1,46 @@
+"""From the options that were given to the settings of a method."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from spikefront.coding import category_key
+from spikefront.data import Dataset
+from spikefront.errors import SpikefrontError, suggestion
+from spikefront.evolution import Method
+
+
+def build_method(
+    kind: type[Method], given: Mapping[str, tuple[str, Any]], dataset: Dataset
+) -> Method:
+    """Return the method with the `given` options, as field -> (option, value)."""
+    values = {field: value for field, (_, value) in given.items()}
+    for field, (option, _) in given.items():
+        if field not in kind.model_fields:
+            raise SpikefrontError(f"{option} needs --preset jin2007.")
+    if values.get("class_weight", "balanced") != "balanced":
+        values["class_weight"] = _class_weights(values["class_weight"], dataset)
+    try:
+        return kind(**values)
+    except SpikefrontError as error:
+        field, _, problem = str(error).partition(": ")
+        if (field := field.split(".")[0]) not in given:
+            raise
+        raise SpikefrontError(f"{given[field][0]}: {problem}") from None
+
+
+def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
+    classes = {category_key(label): label for label in dataset.y_train.unique().tolist()}
+    weights = {}
+    for pair in text.split(","):
+        name, equals, number = pair.rpartition("=")
+        try:
+            weight = float(number if equals else "")
+        except ValueError:
+            raise SpikefrontError(
+                f"--class-weight: write 'balanced' or pairs such as rare=5,common=1, not {pair!r}."
+            ) from None
+        if category_key(name) not in classes:
+            hint = suggestion(name, map(str, classes.values()))
+            raise SpikefrontError(f"--class-weight: there is no class {name!r}. {hint}")
+        weights[classes[category_key(name)]] = weight
+    return weights

@@ -1,0 +1,95 @@
+"""Find and lock a folder in which a run overwrites nobody's work."""
+
+import warnings
+from itertools import chain, count
+from pathlib import Path
+
+import filelock
+
+from spikefront.errors import FormatError, SpikefrontError
+from spikefront.runs.run import SETTINGS_FILE, Run
+
+SETTINGS_NAME = "settings.json"
+LOCK_NAME = ".spikefront.lock"
+
+
+class _Taken(SpikefrontError):
+    """A folder belongs to something other than this run."""
+
+
+def claim(path: Path, run: Run) -> filelock.BaseFileLock:
+    """Lock a folder that is new, empty or holds this same run, and store the run's settings."""
+    _holds(path, run)  # Before locking too, so that a refused folder gains no lock file.
+    path.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(path / LOCK_NAME, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        refusal = SpikefrontError if _holds(path, run) else _Taken
+        raise refusal(
+            f"{path} is in use by another process. Wait for it, or choose another --out."
+        ) from None
+    try:
+        if _holds(path, run):
+            _warn_of_other_versions(path, run)
+        else:
+            SETTINGS_FILE.write(path / SETTINGS_NAME, run.settings)
+    except BaseException:
+        lock.release()
+        raise
+    return lock
+
+
+def claim_numbered(first: Path, run: Run) -> tuple[Path, filelock.BaseFileLock]:
+    """Of the folders NAME, NAME-2, ..., claim the one that holds this run, or the first free one."""
+    siblings = sorted(first.parent.iterdir()) if first.parent.is_dir() else []
+    own = [path for path in siblings if path.name.startswith(first.name) and _is_own(path, run)]
+    paths = chain(own, [first], (first.with_name(f"{first.name}-{n}") for n in count(2)))
+    while True:
+        path = next(paths)
+        try:
+            return path, claim(path, run)
+        except (_Taken, FormatError):
+            continue
+
+
+def _is_own(path: Path, run: Run) -> bool:
+    try:
+        return _holds(path, run)
+    except (SpikefrontError, OSError):
+        return False
+
+
+def _holds(path: Path, run: Run) -> bool:
+    """Whether a folder holds this run or else nothing; anything other is refused."""
+    if not path.exists():
+        return False
+    if not path.is_dir():
+        raise _Taken(f"{path} is a file, not a folder. Choose another --out.")
+    if not (path / SETTINGS_NAME).exists():
+        # A run writes no hidden files but its lock and its drafts.
+        if others := sorted(one.name for one in path.iterdir() if not one.name.startswith(".")):
+            raise _Taken(
+                f"{path} holds other files, such as {others[0]}. Give --out a new or empty folder."
+            )
+        return False
+    with SETTINGS_FILE.reading(path / SETTINGS_NAME) as stored:
+        differences = run.differences(stored)
+    if differences:
+        raise _Taken(
+            f"{path} holds another run, which differs in: {', '.join(differences)}. "
+            "Choose another --out, or delete the folder."
+        )
+    return True
+
+
+def _warn_of_other_versions(path: Path, run: Run) -> None:
+    with SETTINGS_FILE.reading(path / SETTINGS_NAME) as stored:
+        then, now = dict(stored["versions"]), run.settings["versions"]
+    if changed := [f"{name} {then[name]}" for name in then if then[name] != now.get(name)]:
+        warnings.warn(
+            f"{path} was begun with {', '.join(changed)}. Its front may differ from that of a new "
+            "run with the versions now installed.",
+            RuntimeWarning,
+            stacklevel=2,
+        )

@@ -1,0 +1,155 @@
+"""A run in its folder, from which it goes on after any interruption."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from spikefront import documents
+from spikefront.errors import FormatError
+from spikefront.evolution import Front
+from spikefront.runs import results
+from spikefront.runs.claiming import LOCK_NAME, SETTINGS_NAME, claim, claim_numbered
+from spikefront.runs.results import Writer
+from spikefront.runs.run import Run
+from spikefront.runs.searches import Searches, State
+from spikefront.runs.workers import Workers
+
+CHECKPOINT_FILE = documents.Format("spikefront checkpoint", version=1)
+
+#: The files that show a front, and so are out of date once the search goes on.
+_VIEWS = (
+    "front.csv",
+    "history.csv",
+    "network.json",
+    "networks/[0-9][0-9][0-9]*.json",
+    "front.png",
+    "network.png",
+    "report.html",
+)
+
+
+class RunFolder:
+    """The folder of a run, locked until its ``with`` block ends.
+
+    Parameters
+    ----------
+    path
+        A folder that is new, empty or holds this same run; any other is refused. The default is
+        ``runs/TABLE``, with a number added if another run has that name.
+    """
+
+    def __init__(self, run: Run, path: str | Path | None = None):
+        self.run = run
+        if path is None:
+            name = re.sub(r"[^\w.-]+", "-", run.dataset.name).strip(".-")[:60] or "table"
+            self.path, self._lock = claim_numbered(Path("runs", name), run)
+        else:
+            self.path = Path(path)
+            self._lock = claim(self.path, run)
+        self._checkpoints = self.path / "checkpoints"
+        self._searches: Searches | None = None
+
+    def __enter__(self) -> Self:
+        # A kill leaves the file that was being written.
+        self._remove(".draft-*", "networks/.draft-*", "checkpoints/.draft-*")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # A run that failed at its start must not stand in the way of the corrected command.
+        with suppress(OSError):
+            if not (self.begun or (self.path / results.FRONT_NAME).exists()):
+                self._remove(SETTINGS_NAME, LOCK_NAME)
+                if self._checkpoints.exists():
+                    self._checkpoints.rmdir()
+                self.path.rmdir()
+        self._lock.release()
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run has ended, so that `evolve` only reads its front."""
+        return results.is_finished(self.path)
+
+    @property
+    def begun(self) -> bool:
+        """Whether there are checkpoints to go on from."""
+        return any(self._checkpoints.glob("seed-*.json"))
+
+    def evolve(self, workers: Workers | None = None, progress: bool = False) -> Front:
+        """Take the run to its end, and store and return its front, scored on the test rows."""
+        run, data = self.run, self.run.dataset
+        if self.finished:
+            front = results.read_front(self.path)
+        else:
+            self._searches = Searches(
+                data.X_train, data.y_train, run.method, run.seeds, self._states(), self._save
+            )
+            fronts = self._searches.run(workers or Workers(), progress)
+            front = self._store(dict(zip(run.seeds, fronts, strict=True)), finished=True)
+        self._searches = None
+        self._remove("checkpoints/seed-*.json")
+        with suppress(OSError):
+            self._checkpoints.rmdir()
+        self.write_missing(results.writers(front))
+        return front
+
+    def store_so_far(self) -> Front | None:
+        """After `evolve` was interrupted, store and return the best front so far, if any."""
+        fronts = self._searches.so_far() if self._searches and not self.finished else {}
+        if not fronts:
+            return None
+        front = self._store(fronts, finished=False)
+        self.write_missing(results.writers(front))
+        return front
+
+    def write_missing(self, writers: Mapping[str, Writer]) -> None:
+        """Call each writer with the path of its name, unless that file is there."""
+        for name, write in writers.items():
+            if not (path := self.path / name).exists():
+                path.parent.mkdir(exist_ok=True)
+                write(path)
+
+    def _store(self, fronts: dict[int, Front], finished: bool) -> Front:
+        front = Front.merged(list(fronts.values()))
+        if self.run.n_runs == 1:
+            (front,) = fronts.values()
+        else:  # An interrupted run may lack some of its searches, which must keep their numbers.
+            numbers = dict(enumerate(seed - self.run.seed for seed in fronts))
+            table, history = (
+                rows.assign(run=rows["run"].map(numbers)) for rows in (front.table, front.history)
+            )
+            front = replace(front, table=table, history=history)
+        if len(self.run.dataset.y_test):
+            front = front.scored(self.run.dataset.X_test, self.run.dataset.y_test)
+        # In this order, a crash leaves files missing, which are made again, and none out of date.
+        self._remove(*_VIEWS)
+        results.store_front(self.path, front, finished)
+        return front
+
+    def _states(self) -> dict[int, State]:
+        states = {}
+        for seed in self.run.seeds:
+            if (path := self._checkpoint(seed)).exists():
+                try:
+                    with CHECKPOINT_FILE.reading(path) as content:
+                        if (content["run"], content["seed"]) != (self.run.fingerprint, seed):
+                            raise FormatError("it belongs to another run.")
+                        states[seed] = content["state"]
+                except FormatError as error:
+                    raise FormatError(f"{error} Delete it to begin that search again.") from None
+        return states
+
+    def _save(self, seed: int, state: State) -> None:
+        self._checkpoints.mkdir(exist_ok=True)
+        content = {"run": self.run.fingerprint, "seed": seed, "state": state}
+        CHECKPOINT_FILE.write(self._checkpoint(seed), content)
+
+    def _checkpoint(self, seed: int) -> Path:
+        return self._checkpoints / f"seed-{seed}.json"
+
+    def _remove(self, *patterns: str) -> None:
+        for pattern in patterns:
+            for path in list(self.path.glob(pattern)):
+                path.unlink()

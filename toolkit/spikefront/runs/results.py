@@ -1,0 +1,76 @@
+"""A front in a folder: ``front.json`` holds all of it, and the other files are made from that."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from spikefront import documents
+from spikefront.evolution import Front
+from spikefront.loading import classifier_from_dict
+from spikefront.runs.tabular import write_csv
+
+FRONT_FILE = documents.Format("spikefront front", version=1)
+FRONT_NAME = "front.json"
+
+#: Writes one file, given its path.
+Writer = Callable[[Path], object]
+
+
+def store_front(folder: Path, front: Front, finished: bool) -> None:
+    """Write ``front.json``. `finished` is false for the best front so far."""
+    content = {
+        "finished": finished,
+        "objectives": front.objectives,
+        "n_rows": front.n_rows,
+        "table": front.table.to_dict("list"),
+        "history": front.history.to_dict("list"),
+        "classifiers": [classifier.to_dict() for classifier in front.classifiers],
+    }
+    FRONT_FILE.write(folder / FRONT_NAME, content)
+
+
+def read_front(folder: str | Path) -> Front:
+    """Return the front in a run folder, with its classifiers and the history of its search."""
+    with FRONT_FILE.reading(Path(folder, FRONT_NAME)) as content:
+        return Front(
+            [classifier_from_dict(stored) for stored in content["classifiers"]],
+            pd.DataFrame(content["table"]),
+            tuple(content["objectives"]),
+            content["n_rows"],
+            pd.DataFrame(content["history"]),
+        )
+
+
+def is_finished(folder: Path) -> bool:
+    """Whether a folder holds the front of a run that has ended."""
+    if not (folder / FRONT_NAME).exists():
+        return False
+    with FRONT_FILE.reading(folder / FRONT_NAME) as content:
+        return bool(content["finished"])
+
+
+def network_names(count: int) -> list[str]:
+    """Return the file of each network of a front, from its folder."""
+    return [f"networks/{row:03}.json" for row in range(count)]
+
+
+def listing(front: Front) -> pd.DataFrame:
+    """Return the rows of ``front.csv``."""
+    table, rows = front.table, front.table.index
+    first = table.columns.intersection(["connections", "train_error", "test_error"])
+    return table[[*first, *table.columns.drop(first)]].assign(
+        chosen=rows == front.choose(), knee=rows == front.knee, file=network_names(len(front))
+    )
+
+
+def writers(front: Front) -> dict[str, Writer]:
+    """Return what writes each table and network of a run folder, by the file's name."""
+    saves = [classifier.save for classifier in front.classifiers]
+    return {
+        "network.json": front.chosen.save,
+        **dict(zip(network_names(len(front)), saves, strict=True)),
+        "front.csv": partial(write_csv, table=listing(front)),
+        "history.csv": partial(write_csv, table=front.history),
+    }

@@ -1,0 +1,114 @@
+"""What a run is, and how two runs are told apart."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import spikefront
+from spikefront import documents, limits
+from spikefront.data import Dataset
+from spikefront.errors import SpikefrontError
+from spikefront.evolution import Method
+
+SETTINGS_FILE = documents.Format("spikefront settings", version=1)
+
+#: The packages whose code takes part in a search.
+_PACKAGES = ("brian2", "deap", "numpy", "pandas", "scikit-learn", "scipy", "sympy")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """All that decides a front: `n_runs` searches of a table, with seeds counted from `seed`."""
+
+    dataset: Dataset
+    method: Method
+    seed: int = 0
+    n_runs: int = 1
+    #: Stored for the reader; it does not tell runs apart.
+    command: str = ""
+
+    def __post_init__(self) -> None:
+        if self.seed < 0 or self.n_runs < 1:
+            raise SpikefrontError("The seed must be 0 or more, and the number of runs 1 or more.")
+        limits.RUNS.check(self.n_runs)
+
+    @property
+    def seeds(self) -> range:
+        """The seed of each search."""
+        return range(self.seed, self.seed + self.n_runs)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The content of ``settings.json``."""
+        data = self.dataset
+        try:
+            method = self.method.to_dict()
+        except ValueError as error:
+            raise SpikefrontError(
+                "A run folder cannot store settings that are Python functions, such as an own "
+                "objective. Use spikefront.evolve or spikefront.runs.Searches."
+            ) from error
+        return {
+            "command": self.command,
+            "method": method,
+            "seed": self.seed,
+            "runs": self.n_runs,
+            "data": {
+                "name": data.name,
+                "digest": _digest(data),
+                "training_rows": len(data.y_train),
+                "test_rows": len(data.y_test),
+                "notes": list(data.notes),
+            },
+            "versions": {
+                "spikefront": spikefront.__version__,
+                "python": platform.python_version(),
+                **{name: metadata.version(name) for name in _PACKAGES},
+            },
+        }
+
+    def differences(self, stored: Mapping[str, Any]) -> list[str]:
+        """Name what another run's `settings` have differently; nothing if it is the same run."""
+        own, other = _identity(self.settings), _identity(stored)
+        if own["method"] != other["method"]:
+            return ["method"]
+        return [name for name in own | other if own.get(name) != other.get(name)]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest that is equal for the same run."""
+        return documents.checksum(_identity(self.settings))
+
+
+def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
+    method = dict(settings["method"])
+    return {
+        "method": method.pop("name"),
+        "data": settings["data"]["digest"],
+        "seed": settings["seed"],
+        "runs": settings["runs"],
+        **method,
+    }
+
+
+def _digest(data: Dataset) -> str:
+    """Digest the values as they were read, so that a moved or renamed file is the same table."""
+    digest = hashlib.sha256()
+    for X, y in (data.X_train, data.y_train), (data.X_test, data.y_test):
+        for name, column in (*X.items(), (y.name, y)):
+            values, texts = column.to_numpy(), []
+            if not pd.api.types.is_numeric_dtype(column):
+                values, distinct = pd.factorize(column)
+                texts = list(map(str, distinct))
+            digest.update(json.dumps([str(name), len(column), texts]).encode())
+            # NaN has many bit patterns, which differ between processors.
+            digest.update(np.nan_to_num(values.astype("<f8"), nan=np.inf).tobytes())
+    return digest.hexdigest()
