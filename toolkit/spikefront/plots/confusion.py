@@ -23,7 +23,7 @@ class Confusion:
 
 
 def confusion(classifier: Classifier, decisions: Decisions, labels: NDArray[np.intp]) -> Confusion:
-    """Count decisions. Unknown classes get a last row, and silence that is an error a last column."""
+    """Count decisions, with a row for unknown classes and a column for silence that is an error."""
     names, n = [str(label) for label in classifier.classes], len(classifier.classes)
     unknown, silent = labels < 0, decisions.silent & classifier.silence_is_error
     true = names + ["(not in training)"] * bool(unknown.any())

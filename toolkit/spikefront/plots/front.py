@@ -35,12 +35,12 @@ def is_wide(values: Any) -> bool:
     return bool(0 < 20 * np.min(values) < np.max(values))
 
 
-def _percent(value: float, _place: int) -> str:
+def _percent(value: float, _place: float) -> str:
     return f"{100 * value:.3g}%"
 
 
 def plot_front(front: Front, ax: Axes | None = None) -> Axes:
-    """Plot each network's training and test error against its size; mark the knee and the choice."""
+    """Plot training and test error against size, and mark the knee and the chosen network."""
     ax = axes(ax)
     table = front.table.sort_values(front.size, kind="stable")
     size, error = table[front.size], table["train_error"]
@@ -63,7 +63,7 @@ def plot_front(front: Front, ax: Axes | None = None) -> Axes:
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=size.dtype.kind in "iu", min_n_ticks=1))
     ax.set_xlabel(title(front.size), **literal())
-    highest = table.filter(["train_error", "test_error"]).max(axis=None)
+    highest = table.filter(["train_error", "test_error"]).to_numpy(float).max()
     ax.set(ylabel="error", ylim=np.array([-0.04, 1.08]) * max(highest, 0.01), axisbelow=True)
     ax.yaxis.set_major_formatter(_percent)
     ax.grid(color=PALE, lw=0.6)

@@ -165,7 +165,7 @@ def _along(curve: Floats, shares: Floats) -> Floats:
 def _place_labels(
     edges: list[Connection], curves: list[Floats], places: dict[int, tuple[float, float]]
 ) -> list[tuple[float, float]]:
-    """Put each label on its own curve, clear of neurons, other labels and, if it can, other curves."""
+    """Put each label on its own curve, clear of neurons, labels and, if it can, other curves."""
     shares = np.linspace(0.04, 0.96, 47)
     tracks = np.array([_along(curve, shares) for curve in curves])
     texts = [edge.label().split("\n") for edge in edges]

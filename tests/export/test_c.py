@@ -1,0 +1,147 @@
+import ctypes
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import spikefront as sf
+from spikefront.equations import syntax
+from spikefront.export import to_c
+from spikefront.export.c import string
+
+COMPILER = [os.environ.get("CC", "cc"), "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+REASONS = ["spike", "tie", "silence"]
+
+
+class Compiled:
+    def __init__(self, classifier, folder, *flags):
+        self.coding, self.source = classifier.coding, folder / "network.c"
+        self.source.write_text(to_c(classifier), encoding="ascii")
+        built = folder / f"network{len(flags)}.so"
+        command = [*COMPILER, *flags, "-O1", "-shared", "-fPIC", self.source, "-o", built, "-lm"]
+        subprocess.run(command, check=True)
+        self.library = ctypes.CDLL(str(built))
+        self.library.predict_category.restype = ctypes.c_double
+
+    def strings(self, name, count):
+        return [text.decode() for text in (ctypes.c_char_p * count).in_dll(self.library, name)]
+
+    def category(self, column, text):
+        return self.library.predict_category(
+            column, text.encode() if isinstance(text, str) else None
+        )
+
+    def decide(self, X):
+        answers = []
+        for row in X[list(self.coding.columns)].itertuples(index=False):
+            values = [
+                self.category(place, value) if name in self.coding.text_columns else value
+                for place, (name, value) in enumerate(zip(self.coding.columns, row, strict=True))
+            ]
+            array, reason = (ctypes.c_double * len(values))(*values), ctypes.c_int()
+            label = self.library.predict_why(array, ctypes.byref(reason))
+            assert self.library.predict(array) == label
+            answers.append((label, reason.value))
+        return answers
+
+
+def expected(classifier, X):
+    label, tied, silent = classifier.decide(X)
+    return list(zip(label.tolist(), (tied + 2 * silent).tolist(), strict=True))
+
+
+@pytest.mark.parametrize("one_output", [False, True])
+@pytest.mark.parametrize("neuron", ["srm_alpha", "lif", "izhikevich", "adex"])
+def test_gives_the_toolkits_decisions(
+    awkward_table, random_classifier, tmp_path, neuron, one_output
+):
+    X, y = awkward_table
+    classifier = random_classifier(X, y, 12 if one_output else 24, neuron, one_output)
+    answers = expected(classifier, X)
+    assert len({label for label, _ in answers}) > 1
+    assert Compiled(classifier, tmp_path).decide(X) == answers
+    single = Compiled(classifier, tmp_path, "-DPREDICT_SINGLE", "-Wdouble-promotion").decide(X)
+    assert sum(a != b for a, b in zip(single, answers, strict=True)) <= 1
+
+
+def test_ties_silence_gaps_and_rounding(race, tmp_path):
+    classifier, rows = race
+    answers = Compiled(classifier, tmp_path).decide(rows)
+    assert answers == expected(classifier, rows)
+    assert [classifier.classes[label] for label, _ in answers] == rows["prediction"].tolist()
+    assert [REASONS[reason] for _, reason in answers] == rows["decided_by"].tolist()
+
+
+def test_names_and_categories_stay_text(awkward_table, random_classifier, tmp_path):
+    X, y = awkward_table
+    compiled = Compiled(classifier := random_classifier(X, y), tmp_path)
+    assert compiled.strings("predict_columns", 4) == list(X.columns)
+    assert compiled.strings("predict_classes", 3) == list(classifier.classes)
+    assert compiled.category(3, "\tDARK   Red ") == compiled.category(3, "dark red") >= 0
+    for other in ("dark", "darkred", "dark red x", "blue"):
+        assert compiled.category(3, other) == -1
+    assert compiled.category(0, "dark red") == -1
+    assert np.isnan([compiled.category(3, " "), compiled.category(3, None)]).all()
+    unseen = X.assign(colour="blue")
+    assert compiled.decide(unseen) == expected(classifier, unseen)
+
+
+@settings(derandomize=True, max_examples=100, database=None)
+@given(st.text())
+def test_a_literal_reads_back_and_cannot_end_early(text):
+    inner = string(text)[1:-1]
+    assert not set(inner) & set('"?*\n')
+    assert inner.encode("ascii").decode("unicode_escape").encode("latin-1") == text.encode()
+
+
+def test_every_function_of_equations_is_right(race, tmp_path):
+    # Too slow to compile as a kernel for one test, so stock Brian2 gives the answer.
+    unary = [name for name, count in syntax.FUNCTIONS.items() if count == 1]
+    terms = " + ".join(f"{name}(u)" for name in unary)
+    neuron = sf.Neuron(
+        equations="dv/dt = g / ms : 1\ng : 1",
+        on_input=f"u = clip(w, 0.3, 0.9); g += {terms} + u**u",
+        threshold="v > 100 and t > 1*ms",
+        method="euler",
+    )
+    network = race[0].network.replace(weight=[0.2, 0.7])
+    classifier = race[0].replace(neuron=neuron, network=network)
+    rows = race[1].iloc[[0] * 80].assign(a=0.0, b=np.arange(80) / 10)
+    first, second = classifier.simulator("brian2").first_spikes([network], rows[["a", "b"]])[0].T
+    answers = Compiled(classifier, tmp_path).decide(rows)
+    assert answers == list(zip(second <= first, second == first, strict=True))
+    assert set(answers) == {(0, 0), (1, 0), (1, 1)}
+
+
+def test_failure_is_reported(race, tmp_path):
+    neuron = sf.Neuron(equations="dv/dt = -v**2/ms : 1", on_input="v -= w", threshold="v > 1")
+    compiled = Compiled(race[0].replace(neuron=neuron), tmp_path)
+    rows = race[1].iloc[:3].assign(a=[1.0, np.inf, 100.0], b=100.0)
+    assert [label for label, _ in compiled.decide(rows)] == [-1, -1, 1]
+
+
+def test_a_network_with_no_terminals_compiles(race, tmp_path):
+    classifier = race[0].replace(network=sf.Network(2, 0, 2, [], [], [], []))
+    assert set(Compiled(classifier, tmp_path).decide(race[1])) == {(1, 2)}
+
+
+def test_is_its_own_header_and_needs_no_heap_or_writable_data(race, tmp_path):
+    (tmp_path / "network.c").write_text(to_c(race[0]))
+    (tmp_path / "main.c").write_text(
+        '#define PREDICT_DECLARATIONS\n#include "network.c"\n#include <stdio.h>\n'
+        "int main(void) { double row[PREDICT_N_COLUMNS] = {1, 2};\n"
+        "return puts(predict_classes[predict(row)]) < 0; }\n"
+    )
+
+    def run(*command):
+        return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout
+
+    run(*COMPILER, "main.c", "network.c", "-o", "main", "-lm")
+    assert run(tmp_path / "main") == b"first\n"
+    run(*COMPILER, "-c", "-fno-pic", "-Wvla", "-Wframe-larger-than=256", "network.c")
+    symbols = run("nm", "network.o")
+    assert b"predict" in symbols
+    assert not any(mark in symbols.lower() for mark in (b"alloc", b" b ", b" d "))

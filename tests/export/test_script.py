@@ -1,0 +1,130 @@
+import ast
+import io
+import runpy
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from spikefront.data import read_features
+from spikefront.equations.brian import brian2_session
+from spikefront.errors import DataError
+from spikefront.export import to_brian2
+from spikefront.runs import write_predictions
+
+
+def features(classifier, path):
+    return read_features(path, classifier.coding.columns, classifier.coding.text_columns)
+
+
+def printed_by_toolkit(classifier, path):
+    stream = io.StringIO()
+    write_predictions(stream, classifier.classes, classifier.decide(features(classifier, path)))
+    return stream.getvalue().encode()
+
+
+@pytest.fixture
+def imported(tmp_path):
+    """Load an exported script in this process, which saves importing Brian2 for each test."""
+
+    def load(classifier):
+        (tmp_path / "exported.py").write_text(to_brian2(classifier), encoding="ascii")
+        return runpy.run_path(tmp_path / "exported.py")
+
+    with brian2_session():
+        yield load
+
+
+def test_runs_without_spikefront(awkward_table, random_classifier, tmp_path):
+    X, y = awkward_table
+    classifier, table = random_classifier(X, y, 24), tmp_path / "rows.csv"
+    rows = X.assign(extra=1, colour=X["colour"].replace({"grün": " GRÜN", "dark red": "unseen"}))
+    rows.iloc[:, ::-1].rename(columns={"colour": "Colour "}).to_csv(table, index=False, na_rep="?")
+    (tmp_path / "exported.py").write_text(to_brian2(classifier), encoding="ascii")
+    (tmp_path / "spikefront.py").write_text("raise ImportError")
+    done = subprocess.run([sys.executable, tmp_path / "exported.py", table], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout == printed_by_toolkit(classifier, table)
+    assert pd.read_csv(io.BytesIO(done.stdout))["prediction"].nunique() > 1
+
+
+@pytest.mark.parametrize(
+    ("neuron", "one_output"),
+    [("srm_alpha", True), ("lif", False), ("izhikevich", False), ("adex", False)],
+)
+def test_every_neuron(
+    awkward_table, random_classifier, imported, tmp_path, capfdbinary, neuron, one_output
+):
+    X, y = awkward_table
+    classifier = random_classifier(X, y, 12 if one_output else 24, neuron, one_output)
+    X.to_csv(table := tmp_path / "rows.csv", index=False)
+    imported(classifier)["main"](table)
+    assert capfdbinary.readouterr().out == printed_by_toolkit(classifier, table)
+
+
+def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, capfd):
+    classifier, rows = race
+    rows.to_csv(table := tmp_path / "rows.csv", index=False)
+    main = imported(classifier)["main"]
+    main.__globals__["BATCH"] = 5
+    main(table)
+    assert capfd.readouterr().out == rows.iloc[:, 2:].to_csv(index=False, lineterminator="\n")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"a,b\n1.5,2\n\n,\nNA,none\n3,4\n,\n",
+        b"\xef\xbb\xbfB ;x;A\r\n1,5;u;2\r\n1.200,5;v;?\r\n",
+        "A title\n\na\tb\n1.5\t2\n3\t4\n".encode("utf-16"),
+        'a,b,é\n"1,200.5",5%,x\n$3,-,y\n'.encode("cp1252"),
+        b"1.5,2\n3,?\n",
+        b"a  b\n1 2\n 3   4\n",
+        b"A,a,b\n9,1,2\n9,3,4\n",
+    ],
+)
+def test_reads_tables_as_the_toolkit_does(race, imported, tmp_path, content):
+    (table := tmp_path / "rows.csv").write_bytes(content)
+    columns, _ = imported(race[0])["read_table"](table)
+    expected = features(race[0], table).reset_index(drop=True)
+    pd.testing.assert_frame_equal(pd.DataFrame(columns), expected)
+
+
+def test_a_table_with_no_header_is_read_by_position(race, imported, tmp_path):
+    coding, names = race[0].coding, ("column_2", "column_3")
+    channels = [c.replace(column=name) for c, name in zip(coding.channels, names, strict=True)]
+    read = imported(race[0].replace(coding=coding.replace(columns=names, channels=channels)))
+    for content in ("7,1,2,x\n8,3,4,y\n", "1,2\n3,4\n"):
+        (table := tmp_path / "rows.data").write_text(content)
+        assert read["read_table"](table) == ({"column_2": [1, 3], "column_3": [2, 4]}, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,c\n1,2\n", r"lacks the columns \['b'\]"),
+        ("x,y\n1,2\n", "lacks the columns"),
+        ("a,b\n1,2\n1,big\n", "'big' is not a number"),
+        ("a,b\n1,inf\n", "infinite"),
+        ("a,b\n1,2\n1\n3,4\n", "row 2 has 1 cells"),
+        ("a,a,b\n1,2,3\n", "several columns"),
+        ('a,b\n"1,200",2\n', "decimals or thousands"),
+        ("a,b\n", "no rows"),
+        ("", "empty"),
+    ],
+)
+def test_refuses_what_the_toolkit_refuses(race, imported, tmp_path, content, message):
+    (table := tmp_path / "rows.csv").write_text(content)
+    with pytest.raises(DataError):
+        features(race[0], table)
+    with pytest.raises(ValueError, match=message):
+        imported(race[0])["read_table"](table)
+
+
+def test_a_models_own_words_are_left_out(race):
+    keys = race[0].neuron.to_dict()
+    keys |= {"description": '"""; marker()', "equations": keys["equations"] + '# """; marker()'}
+    script = to_brian2(race[0].replace(neuron=keys))
+    assert ast.parse(script).body
+    assert "marker" not in script
