@@ -168,7 +168,9 @@ def main(experiment: Experiment) -> None:
     with ProcessPoolExecutor(1) as cython, ProcessPoolExecutor(1) as standalone:
         pools = dict(zip(TARGETS, (cython, standalone), strict=True))
         baselines = {target: in_process_of(pools[target]) for target in args.brian2}
-        baselines, repeats = ({"numpy": here}, 1) if quick else (baselines, args.repeats)
+        repeats = args.repeats
+        if quick:
+            baselines, repeats = {"numpy": here}, 1
         table = pd.DataFrame(
             [compare(case, repeats, baselines) for case in tqdm(cases, disable=None, leave=False)]
         )
