@@ -3,6 +3,7 @@
 from spikefront.plots.confusion import plot_confusion
 from spikefront.plots.front import plot_front, plot_progress
 from spikefront.plots.network import plot_network
+from spikefront.plots.spikes import plot_potentials, plot_response, plot_spikes
 from spikefront.plots.style import new_figure, save, write
 
 __all__ = [
@@ -10,7 +11,10 @@ __all__ = [
     "plot_confusion",
     "plot_front",
     "plot_network",
+    "plot_potentials",
     "plot_progress",
+    "plot_response",
+    "plot_spikes",
     "save",
     "write",
 ]

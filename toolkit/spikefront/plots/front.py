@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import (
     LogLocator,
@@ -33,6 +34,12 @@ def title(column: str) -> str:
 def is_wide(values: Any) -> bool:
     """Whether values span enough to need a logarithmic axis."""
     return bool(0 < 20 * np.min(values) < np.max(values))
+
+
+def runs_of(front: Front) -> list[pd.DataFrame]:
+    """Return the history of each run that a front was merged from."""
+    history = front.history
+    return [run for _, run in history.groupby("run")] if "run" in history else [history]
 
 
 def _percent(value: float, _place: float) -> str:
@@ -73,11 +80,10 @@ def plot_front(front: Front, ax: Axes | None = None) -> Axes:
 
 def plot_progress(front: Front, ax: Axes | None = None) -> Axes:
     """Plot the best fit of each generation, with a line for each run."""
-    history = front.history
-    if history.empty:
+    if front.history.empty:
         raise SpikefrontError("This front has no history of a search to plot.")
     ax = axes(ax, height=3.4)
-    runs = [run for _, run in history.groupby("run")] if "run" in history else [history]
+    runs = runs_of(front)
     for run in runs:
         ax.plot(
             run["generation"],

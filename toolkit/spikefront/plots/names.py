@@ -2,6 +2,7 @@
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
 from spikefront.coding import NearestTarget
+from spikefront.equations import Model
 from spikefront.errors import SpikefrontError
 from spikefront.network import Network
 
@@ -16,6 +17,12 @@ def named_network(classifier: Classifier) -> tuple[Network, list[str]]:
             outputs = ["output"]
         return classifier.network, inputs + hidden + outputs
     raise SpikefrontError(f"Give a classifier, such as front.chosen, not {classifier!r:.60}.")
+
+
+def models_of(classifier: Classifier) -> dict[str, Model]:
+    """Return the models that a classifier is made of, each under its role."""
+    assert isinstance(classifier, FirstSpikeClassifier)
+    return {"Neuron": classifier.neuron}
 
 
 def targets_ms(classifier: Classifier) -> list[tuple[str, float]]:

@@ -1,13 +1,14 @@
 """What all plots share: colours, axes, users' text, and files."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -69,6 +70,15 @@ def literal() -> dict[str, Any]:
 @cache
 def _installed_fonts() -> list[str]:
     return [name for name in _WIDER_FONTS if name in font_manager.get_font_names()]
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> None:
+    """Add a legend of users' names, of which Matplotlib would read ``$`` and a leading ``_``."""
+    made = ax.legend(
+        [artist for artist, _ in entries], [" "] * len(entries), frameon=False, **options
+    )
+    for text, (_, name) in zip(made.get_texts(), entries, strict=True):
+        text.set(text=short(name, 24), **literal())
 
 
 def short(label: object, most: int = 34) -> str:
