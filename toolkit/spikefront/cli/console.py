@@ -29,7 +29,7 @@ def run_plainly(command: Callable[[], None]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with _plain_warnings(), _any_error_after_ctrl_c():
+        with _plain_warnings(), _dependable_ctrl_c():
             try:
                 command()
             finally:
@@ -71,7 +71,7 @@ def _plain_warnings() -> Iterator[None]:
             note(line)
 
     with warnings.catch_warnings():
-        warnings.showwarning = show  # type: ignore[assignment]
+        warnings.showwarning = show
         logging.disable(logging.ERROR)  # Dask logs the traceback of what it then raises.
         try:
             yield
@@ -80,25 +80,34 @@ def _plain_warnings() -> Iterator[None]:
 
 
 @contextmanager
-def _any_error_after_ctrl_c() -> Iterator[None]:
-    """Libraries turn a Ctrl-C into other errors, as into an ImportError while they load."""
-    pressed = False
+def _dependable_ctrl_c() -> Iterator[None]:
+    """Let Ctrl-C end the block with `KeyboardInterrupt`, wherever it strikes."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed, report = [], sys.unraisablehook
 
     def interrupt(*_: object) -> None:
-        nonlocal pressed
-        pressed = True
+        pressed.append(True)
         raise KeyboardInterrupt
 
-    ours = threading.current_thread() is threading.main_thread()
-    ours &= signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if ours:
-        signal.signal(signal.SIGINT, interrupt)
+    def press_again(dropped: "sys.UnraisableHookArgs") -> None:
+        # Python prints and drops what is raised in a finalizer, and each import runs some.
+        if dropped.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            report(dropped)
+
+    signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = press_again
     try:
         yield
     except Exception as error:
+        # A library that is loading turns it into an error of its own.
         if pressed and not isinstance(error, OSError):
             raise KeyboardInterrupt from error
         raise
     finally:
-        if ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.unraisablehook = report

@@ -1,6 +1,7 @@
 """``spikefront evolve`` and ``spikefront fuzzy``: from a table to a run folder."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from spikefront.cli import summary
 from spikefront.cli.console import note
@@ -8,6 +9,7 @@ from spikefront.cli.settings import build_method
 from spikefront.data import load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.runs import Run, RunFolder, Workers
+from spikefront.runs.results import REPORT_NAME, pictures
 
 _GO_ON = "The same command goes on from the last checkpoint."
 
@@ -47,18 +49,16 @@ def _finish(folder: RunFolder, args: Namespace) -> Front:
         if folder.begun
         else f"Writing to {folder.path}."
     )
+    if args.scheduler:
+        note(f"Connecting to {args.scheduler}.")
     with Workers(args.jobs, args.scheduler) as workers:
         return folder.evolve(workers, progress=True)
 
 
 def _illustrate(folder: RunFolder, front: Front) -> None:
-    # Matplotlib is slow to import, and a finished folder has its pictures.
-    import spikefront.plots as plots
+    def report(path: Path) -> None:
+        from spikefront.report import write_report  # Slow to import; a finished folder has one.
 
-    run = folder.run
-    folder.write_missing(
-        {
-            "front.png": lambda path: plots.write(path, plots.plot_front, front),
-            "network.png": lambda path: plots.write(path, plots.plot_network, front.chosen),
-        }
-    )
+        write_report(path, front, folder.run.dataset, folder.run.command)
+
+    folder.write_missing({**pictures(front), REPORT_NAME: report})

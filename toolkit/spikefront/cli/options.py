@@ -84,7 +84,7 @@ def build_parser() -> ArgumentParser:
         prog="spikefront models check",
         help="measure a model, plot its response and compare both backends on it",
     )
-    check.set_defaults(runs_with="models:check")
+    check.set_defaults(runs_with="check:check")
     check.add_argument("file", metavar="FILE", help="a model file, or a built-in name")
     check.add_argument(
         "--out", type=Path, metavar="PICTURE", help="the plot (default: NAME-response.png)"

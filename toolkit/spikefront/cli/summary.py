@@ -4,14 +4,14 @@ import shlex
 from pathlib import Path
 
 from spikefront.evolution import Front
-from spikefront.runs.results import listing
+from spikefront.runs.results import REPORT_NAME, listing
 
 _MOST_ROWS = 40
 
 
 def describe(front: Front, folder: Path) -> str:
     """Return the front as a table, the chosen network's errors, and where its files are."""
-    rows, chosen = listing(front), front.choose()
+    rows = listing(front)
     errors = [name for name in ("train_error", "test_error") if name in rows]
     sizes = rows.columns.intersection(["connections", "rules", "features"])
     table = rows[list(dict.fromkeys([*front.objectives[1:], *sizes, *errors, "file"]))].copy()
@@ -24,15 +24,16 @@ def describe(front: Front, folder: Path) -> str:
     lines = shown.to_string(index=False, float_format="{:.4g}".format).splitlines()
     if len(shown) < len(table):
         lines.append(f"({len(shown)} of {len(table)} networks; front.csv has all)")
-    tested = f", {table.at[chosen, 'test_error']} on test rows" if "test_error" in table else ""
-    count = rows.at[chosen, "connections"]
+    chosen = rows.iloc[front.choose()]
+    count = chosen["connections"]
+    tested = f", {chosen['test_error']:.1%} on test rows" if "test_error" in rows else ""
     return "\n".join(
         [
             *map(str.rstrip, lines),
             "",
             f"Chosen on training rows alone: {count} connection{'' if count == 1 else 's'}, "
-            f"{table.at[chosen, 'train_error']} error in training{tested}.",
-            f"Report:  {folder / 'report.html'}",
+            f"{chosen['train_error']:.1%} error in training{tested}.",
+            f"Report:  {folder / REPORT_NAME}",
             f"Predict: spikefront predict {shlex.quote(str(folder / 'network.json'))} DATA",
         ]
     )

@@ -19,7 +19,9 @@ class _Taken(SpikefrontError):
 
 def claim(path: Path, run: Run) -> filelock.BaseFileLock:
     """Lock a folder that is new, empty or holds this same run, and store the run's settings."""
-    _holds(path, run)  # Before locking too, so that a refused folder gains no lock file.
+    # Whatever can be refused is, before a folder or a lock file is made.
+    settings = run.settings
+    _holds(path, run)
     path.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(path / LOCK_NAME, timeout=0)
     try:
@@ -33,7 +35,7 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
         if _holds(path, run):
             _warn_of_other_versions(path, run)
         else:
-            SETTINGS_FILE.write(path / SETTINGS_NAME, run.settings)
+            SETTINGS_FILE.write(path / SETTINGS_NAME, settings)
     except BaseException:
         lock.release()
         raise
@@ -41,7 +43,7 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
 
 
 def claim_numbered(first: Path, run: Run) -> tuple[Path, filelock.BaseFileLock]:
-    """Of the folders NAME, NAME-2, ..., claim the one that holds this run, or the first free one."""
+    """Of NAME, NAME-2 and so on, claim the folder that holds this run, or the first free one."""
     siblings = sorted(first.parent.iterdir()) if first.parent.is_dir() else []
     own = [path for path in siblings if path.name.startswith(first.name) and _is_own(path, run)]
     paths = chain(own, [first], (first.with_name(f"{first.name}-{n}") for n in count(2)))

@@ -19,17 +19,6 @@ from spikefront.runs.workers import Workers
 
 CHECKPOINT_FILE = documents.Format("spikefront checkpoint", version=1)
 
-#: The files that show a front, and so are out of date once the search goes on.
-_VIEWS = (
-    "front.csv",
-    "history.csv",
-    "network.json",
-    "networks/[0-9][0-9][0-9]*.json",
-    "front.png",
-    "network.png",
-    "report.html",
-)
-
 
 class RunFolder:
     """The folder of a run, locked until its ``with`` block ends.
@@ -124,7 +113,7 @@ class RunFolder:
         if len(self.run.dataset.y_test):
             front = front.scored(self.run.dataset.X_test, self.run.dataset.y_test)
         # In this order, a crash leaves files missing, which are made again, and none out of date.
-        self._remove(*_VIEWS)
+        self._remove(*results.DERIVED)
         results.store_front(self.path, front, finished)
         return front
 

@@ -7,7 +7,8 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 import joblib
@@ -23,31 +24,44 @@ def as_completed(
         "loky", inner_max_num_threads=n_threads, initializer=_follow, initargs=(os.getpid(),)
     ):
         parallel = joblib.Parallel(n_processes, return_as="generator_unordered", batch_size=1)
-    with _ignoring_ctrl_c():
-        results = parallel(joblib.delayed(function)(task) for task in tasks)
-    try:
-        for result in results:  # noqa: UP028 (`yield from` would close it before the filter is set)
-            yield result
-    except BrokenProcessPool as error:
-        raise SpikefrontError(
-            "A worker process died, perhaps for lack of memory. Try again with fewer jobs."
-        ) from error
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of results left unused.
-            results.close()
+    with ExitStack() as stack:
+        with _holding_ctrl_c():
+            results = parallel(joblib.delayed(function)(task) for task in tasks)
+            stack.callback(_close_quietly, results)
+        try:
+            for result in results:  # noqa: UP028 (`yield from` would close it, and not quietly)
+                yield result
+        except BrokenProcessPool as error:
+            raise SpikefrontError(
+                "A worker process died, perhaps for lack of memory. Try again with fewer jobs."
+            ) from error
+
+
+def _close_quietly(results: Generator[Any, None, None]) -> None:
+    with warnings.catch_warnings(action="ignore"):  # joblib warns of results left unused.
+        results.close()
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Processes that start in this block ignore Ctrl-C even while they import their modules."""
-    if threading.current_thread() is not threading.main_thread():
+def _holding_ctrl_c() -> Iterator[None]:
+    """Put off Ctrl-C until the block ends. Processes that start in it never receive one.
+
+    They inherit the signal mask, which covers them while they still import their modules.
+    """
+    if os.name != "posix" or threading.current_thread() is not threading.main_thread():
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    resource_tracker.ensure_running()  # Its first start would clear the mask.
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         signal.signal(signal.SIGINT, handler)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _follow(parent: int) -> None:

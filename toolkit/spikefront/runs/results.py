@@ -14,6 +14,18 @@ from spikefront.runs.tabular import write_csv
 FRONT_FILE = documents.Format("spikefront front", version=1)
 FRONT_NAME = "front.json"
 
+REPORT_NAME = "report.html"
+#: The files that are made from it, and so are out of date once a search goes on.
+DERIVED = (
+    "front.csv",
+    "history.csv",
+    "network.json",
+    "networks/[0-9][0-9][0-9]*.json",
+    "front.png",
+    "network.png",
+    REPORT_NAME,
+)
+
 #: Writes one file, given its path.
 Writer = Callable[[Path], object]
 
@@ -73,4 +85,18 @@ def writers(front: Front) -> dict[str, Writer]:
         **dict(zip(network_names(len(front)), saves, strict=True)),
         "front.csv": partial(write_csv, table=listing(front)),
         "history.csv": partial(write_csv, table=front.history),
+    }
+
+
+def pictures(front: Front) -> dict[str, Writer]:
+    """Return what draws each picture of a run folder, by the file's name."""
+
+    def draw(plot: str, subject: object, path: Path) -> None:
+        from spikefront import plots  # Matplotlib is slow to import, and often not needed.
+
+        plots.write(path, getattr(plots, plot), subject)
+
+    return {
+        "front.png": partial(draw, "plot_front", front),
+        "network.png": partial(draw, "plot_network", front.chosen),
     }

@@ -108,7 +108,8 @@ class Searches:
             self._checkpoint(seed, made.state)
         if made.front is not None:
             self._fronts[seed] = made.front
-            bar.total -= self._generations - made.generation  # It may have stopped early.
+            # It may have stopped early.
+            bar.total = (bar.total or 0) - (self._generations - made.generation)
         self._show(seed, made.generation, bar)
 
     def _show(self, seed: int, generation: int, bar: "tqdm[Any]") -> None:

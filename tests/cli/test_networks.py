@@ -1,0 +1,52 @@
+"""The commands that take a saved network."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import spikefront as sf
+from spikefront.data import read_features
+from spikefront.export import to_brian2, to_c
+
+
+def test_predict_prints_a_row_for_each_row(spikefront, finished):
+    classifier = sf.load(finished[0] / "network.json")
+    table = read_features("cancer", classifier.coding.columns).iloc[:, ::-1].assign(extra="x")
+    table.iloc[3, :-1] = np.nan
+    table.to_csv("new.csv", index=False)
+    done = spikefront("predict", finished[0] / "network.json", "new.csv")
+    assert (done.status, done.err) == (0, "")
+    printed = pd.read_csv(io.StringIO(done.out))
+    assert list(printed) == ["prediction", "decided_by"]
+    assert printed["prediction"].tolist() == classifier.predict(table).tolist()
+    assert (printed["decided_by"] == "silence").tolist() == classifier.decide(table).silent.tolist()
+
+
+def test_predict_names_what_is_wrong(spikefront, finished):
+    Path("other.csv").write_text("a,b\n1,2\n")
+    for network, data, message in [
+        (finished[0], "other.csv", "clump_thickness"),
+        ("none.json", "cancer", "Cannot read none.json"),
+        (finished[0] / "settings.json", "cancer", "not a spikefront network file"),
+    ]:
+        done = spikefront("predict", network, data)
+        assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
+        assert message in done.err
+
+
+@pytest.mark.parametrize(("to", "write"), [("c", to_c), ("brian2", to_brian2)])
+def test_export_writes_a_file_or_standard_output(spikefront, finished, to, write):
+    network = finished[0] / "network.json"
+    assert spikefront("export", network, "--to", to, "--out", "new/file").status == 0
+    assert Path("new/file").read_text() == write(sf.load(network))
+    assert spikefront("export", network, "--to", to).out == Path("new/file").read_text()
+
+
+def test_export_does_not_overwrite_its_network(spikefront, finished):
+    Path("n.json").write_bytes(stored := (finished[0] / "network.json").read_bytes())
+    done = spikefront("export", "n.json", "--to", "c", "--out", "n.json")
+    assert "is the network itself" in done.err
+    assert Path("n.json").read_bytes() == stored

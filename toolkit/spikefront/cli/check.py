@@ -1,0 +1,55 @@
+"""``spikefront models check``."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from spikefront import plots
+from spikefront.cli import agreement
+from spikefront.equations import Neuron, Synapse, read_model_file
+from spikefront.errors import ModelError
+from spikefront.simulation import Simulator
+
+#: The share of spikes that the backends must place on the same step.
+_AGREEMENT = 0.999
+
+
+def check(args: Namespace) -> None:
+    """Check a model's names and units, measure it if it is a neuron, and compare both backends."""
+    if read_model_file(args.file).get("kind") == Synapse.KIND:
+        synapse, simulator = Synapse.load(args.file), Simulator("srm_alpha")
+        _say("model", f"{synapse.origin}, a synapse, tried between srm_alpha neurons")
+        compare = partial(agreement.of_synapse, synapse, simulator.neuron)
+    else:
+        simulator = Simulator(Neuron.load(args.file))
+        _measure(simulator, args.out or Path(f"{simulator.neuron.name}-response.png"))
+        compare = partial(agreement.of_neuron, simulator.neuron)
+    if not simulator.is_compiled:
+        _say("backends", "not compared, because only stock Brian2 can run here")
+        return
+    same, total, remark = compare()
+    if not total:
+        _say("backends", f"no neuron fired in either, so no spikes were compared{remark}")
+        return
+    _say("backends", f"{same:,} of {total:,} spikes on the same step ({same / total:.2%}){remark}")
+    if same < _AGREEMENT * total:
+        raise ModelError(
+            f"{args.file}: the backends agree on fewer than {_AGREEMENT:.1%} of spikes. The model "
+            "may be chaotic or stiff: choose another method, or use --backend brian2."
+        )
+
+
+def _measure(simulator: Simulator, picture: Path) -> None:
+    neuron, response = simulator.neuron, simulator.response
+    unit = "" if neuron.weight_unit == "1" else f" {neuron.weight_unit}"
+    _say("model", f"{neuron.origin}, a neuron")
+    _say("method", f"{neuron.code.method}, in steps of {simulator.clock.dt_ms:g} ms")
+    _say("firing weight", f"{response.firing_weight:.4g}{unit}, the weakest input that fires it")
+    _say("response time", f"{response.response_ms:.4g} ms after an input 10% stronger")
+    picture.parent.mkdir(parents=True, exist_ok=True)
+    plots.write(picture, plots.plot_response, simulator)
+    _say("plot", picture)
+
+
+def _say(what: str, text: object) -> None:
+    print(f"{what + ':':15}{text}", flush=True)
