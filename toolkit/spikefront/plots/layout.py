@@ -77,11 +77,13 @@ def lay_out(network: Network) -> Layout:
     edges = connections(network)
     columns = _columns(network, edges)
     labelled = len(edges) <= MOST_LABELLED
-    tallest = max(map(len, columns))
+    tallest = max((42.0 if labelled else 13.0) * len(columns[0]), 32.0 * max(map(len, columns[1:])))
     lines = sum(edge.label().count("\n") + 1 for edge in edges) if labelled else 0
-    height = max(120.0, (42.0 if labelled else 21.0) * tallest, 15.0 * lines)
-    width = max(380.0, 170.0 * (len(columns) - 1), min(0.7 * height, 700.0))
-    xs = np.linspace(0, width, len(columns))
+    height = max(120.0, tallest, 15.0 * lines)
+    width = max(380.0, 170.0 * (len(columns) - 1), min(height, 700.0))
+    # Most connections of a large network leave the inputs, so those get twice the room.
+    xs = np.cumsum([0, 1 if labelled else 2] + [1] * (len(columns) - 2), dtype=float)
+    xs *= width / xs[-1]
     y = _heights(network, edges, columns) * height
     level = {neuron: index for index, column in enumerate(columns) for neuron in column}
     places = {neuron: (float(xs[index]), float(y[neuron])) for neuron, index in level.items()}

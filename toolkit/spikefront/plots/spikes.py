@@ -96,5 +96,5 @@ def _time_axis(ax: Axes, classifier: Classifier, end_ms: float) -> None:
     ax.set(xlabel="time (ms)", xlim=(-0.02 * end_ms, end_ms))
     for name, time in targets_ms(classifier):
         ax.axvline(time, color=GREY, ls=":", lw=0.9)
-        above = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "bottom"}
-        ax.text(time, 1.0, short(name, 16), size=8, color=GREY, **above, **literal())
+        text = ax.text(time, 1.0, short(name, 16), size=8, color=GREY, **literal())
+        text.set(transform=ax.get_xaxis_transform(), ha="center", va="bottom")

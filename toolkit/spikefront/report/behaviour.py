@@ -121,7 +121,7 @@ def _activity(activity: Activity, neurons: list[int], most_points: int) -> dict[
 
 
 def _bytes(shares: Floats, stride: int) -> list[str]:
-    """Encode each row of values from 0 to 1 as the page reads it, keeping the peak of each stride."""
+    """Encode rows of values from 0 to 1 as the page reads them, with the peak of each stride."""
     starts = np.arange(-(stride // 2), shares.shape[1], stride).clip(0)
     peaks = np.fmax.reduceat(shares, starts, axis=1)
     levels = np.where(np.isfinite(peaks), 1.5 + 254 * peaks, 0).astype(np.uint8)

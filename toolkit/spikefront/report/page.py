@@ -21,7 +21,7 @@ from spikefront.report.diagram import diagram
 
 _SCRIPTS = ("drawing", "front", "diagram", "behaviour", "rules", "page")
 #: The measures that are shown beside the objectives, if the front has them.
-_MEASURES = ("rules", "connections", "features", "train_error", "test_error")
+_MEASURES = ("rules", "connections", "train_error", "test_error", "features")
 _MOST_GENERATIONS = 400
 
 
@@ -35,7 +35,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
     front
         The classifiers. Test errors are shown if it has been `Front.scored`.
     dataset
-        The rows that they were trained and tested on. The page holds the spikes of one of each class.
+        Their training and test rows. The page holds the spikes of one row of each class.
     command
         What repeats the run.
     """
@@ -50,7 +50,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         drawn, neurons = diagram(classifier)
         networks.append(
             {
-                "title": f"Network {row + 1} of {len(front)}{marks} · {heads[0]}: {cells[0]}",
+                "title": f"{row + 1} of {len(front)}{marks} · {heads[0]}: {cells[0]}",
                 "measures": list(zip(heads, cells, strict=True)),
                 "diagram": drawn,
                 "confusion": behaviour.confusions(classifier, whole=row == chosen),
