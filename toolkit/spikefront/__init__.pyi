@@ -3,6 +3,7 @@ from .classifier import FirstSpikeClassifier as FirstSpikeClassifier
 from .coding import fit_coding as fit_coding
 from .data import load_dataset as load_dataset
 from .equations import Neuron as Neuron
+from .equations import Synapse as Synapse
 from .errors import SpikefrontError as SpikefrontError
 from .estimators import ParetoSpikingClassifier as ParetoSpikingClassifier
 from .evolution import Front as Front
@@ -13,6 +14,7 @@ from .evolution import hypervolume as hypervolume
 from .evolution import knee as knee
 from .loading import load as load
 from .network import Network as Network
+from .simulation import Pathway as Pathway
 from .simulation import Simulator as Simulator
 from .simulation import random_networks as random_networks
 

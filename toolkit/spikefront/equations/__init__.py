@@ -2,5 +2,6 @@
 
 from spikefront.equations.model import Model, built_in_models, read_model_file
 from spikefront.equations.neuron import Neuron
+from spikefront.equations.synapse import Synapse
 
-__all__ = ["Model", "Neuron", "built_in_models", "read_model_file"]
+__all__ = ["Model", "Neuron", "Synapse", "built_in_models", "read_model_file"]

@@ -1,6 +1,8 @@
 """One simulator with two backends: C++ compiled from the equations, and stock Brian2."""
 
+from spikefront.simulation.circuit import Pathway
 from spikefront.simulation.probes import Response, random_networks
 from spikefront.simulation.simulator import Simulator
+from spikefront.simulation.trains import Traces, Trains
 
-__all__ = ["Response", "Simulator", "random_networks"]
+__all__ = ["Pathway", "Response", "Simulator", "Traces", "Trains", "random_networks"]

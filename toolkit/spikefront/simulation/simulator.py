@@ -1,7 +1,7 @@
 """The one interface to both backends."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
 from spikefront.equations import Neuron
+from spikefront.equations.chain import Chain
 from spikefront.equations.program import LinearForm, first_spike_program
 from spikefront.errors import DivergenceError, SpikefrontError, suggestion
 from spikefront.network import Network, Population
-from spikefront.simulation.backends import Kernel, kernel_for
+from spikefront.simulation.backends import Kernel, announce_stand_in, kernel_for
+from spikefront.simulation.build import CannotCompile
+from spikefront.simulation.circuit import Circuit, Pathway
 from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.compiled_trains import CompiledTrains
 from spikefront.simulation.probes import Response, measure_response
 from spikefront.simulation.stock import StockKernel
+from spikefront.simulation.stock_trains import StockTrains
+from spikefront.simulation.trains import Traces, TrainJob, TrainResult, Trains, train_steps
 
 BACKENDS = ("compiled", "brian2")
 #: Input values that are turned into steps at once, which bounds the memory for a long table.
 _CHUNK_VALUES = 1 << 20
+_ADVICE = "Check the equations and weights, or choose another method or a shorter time step."
 
 
 class Simulator:
@@ -77,7 +84,7 @@ class Simulator:
 
     @cached_property
     def response(self) -> Response:
-        """The neuron's firing weight and response time, or an error if it cannot be made to fire."""
+        """The neuron's firing weight and response time, or an error if nothing makes it fire."""
         return measure_response(self.first_steps, self.clock, self.neuron.origin)
 
     def first_spikes(
@@ -105,7 +112,8 @@ class Simulator:
         input_ms = np.asarray(input_ms, dtype=float)
         if input_ms.ndim != 2 or input_ms.shape[1] != population.n_inputs:
             raise SpikefrontError(
-                f"input_ms must have the shape (samples, {population.n_inputs}), not {input_ms.shape}."
+                f"input_ms must have the shape (samples, {population.n_inputs}), "
+                f"not {input_ms.shape}."
             )
         if (input_ms < 0).any():
             raise SpikefrontError("Input spikes cannot come before 0 ms. Write NaN for no spike.")
@@ -120,9 +128,9 @@ class Simulator:
             if np.isnan(steps.min(initial=0)):
                 row, sample = np.argwhere(np.isnan(steps))[0]
                 raise DivergenceError(
-                    f"{self.neuron.origin}: a neuron's state became NaN or infinite before it fired "
-                    f"(network {row // population.n_outputs}, sample {first + sample}). Check the "
-                    "equations and weights, or choose another method or a shorter time step."
+                    f"{self.neuron.origin}: a neuron's state became NaN or infinite before it "
+                    f"fired (network {row // population.n_outputs}, sample {first + sample}). "
+                    f"{_ADVICE}"
                 )
             parts.append(self.clock.milliseconds(steps))
         times = parts[0] if len(parts) == 1 else np.hstack(parts)
@@ -137,6 +145,121 @@ class Simulator:
         """
         return self._kernel.first_steps(population, inputs, hidden, self.n_threads)
 
+    def spike_trains(
+        self,
+        network: Network,
+        input_ms: ArrayLike,
+        pathways: Sequence[Pathway] = (),
+        teacher_ms: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+    ) -> Trains:
+        """Run a network with reset, refractoriness and synapse models. Each sample starts afresh.
+
+        Parameters
+        ----------
+        network
+            The network.
+        input_ms
+            Spike times as (samples, inputs, spikes), filled up with NaN, or as (samples, inputs).
+        pathways
+            The synapse models of its rows.
+        teacher_ms
+            The trains that ``on_teacher`` answers, as (samples, outputs, spikes). They do not reach
+            the neurons.
+        weights
+            The weights to start from in the place of the network's: (rows,) or (samples, rows).
+
+        Raises
+        ------
+        DivergenceError
+            If the state of a neuron or a weight becomes NaN or infinite.
+
+        Examples
+        --------
+        >>> net = Network(1, 0, 1, source=[0], target=[1], weight=[20.0], delay_ms=[1.0])
+        >>> Simulator("srm_alpha").spike_trains(net, [[[0.0, 20.0]]]).train().round(1)
+        array([ 3.6, 23.6])
+        """
+        job = self._job(network, input_ms, pathways, teacher_ms, weights)
+        result = self.run_trains(job._replace(keep_spikes=True, keep_fields=True))
+        return Trains(result, job.circuit, self.clock)
+
+    def traces(
+        self,
+        network: Network,
+        input_ms: ArrayLike,
+        pathways: Sequence[Pathway] = (),
+        teacher_ms: ArrayLike | None = None,
+        once: bool = False,
+    ) -> Traces:
+        """Return the state of every neuron in every step of one sample.
+
+        The arguments are those of `spike_trains` without the axis of samples. With `once`, a neuron
+        is reset after its first spike and never fires again, as in `first_spikes`.
+        """
+        inputs, teacher = (None if t is None else [t] for t in (input_ms, teacher_ms))
+        job = self._job(network, inputs, pathways, teacher, None)
+        names, n_steps = self.neuron.code.initial, self.clock.n_steps
+        limits.RESULT_VALUES.check((network.n_neurons - network.n_inputs) * n_steps * len(names))
+        result = self.run_trains(job._replace(once=once, keep_spikes=True, keep_traces=True))
+        return Traces(
+            time_ms=np.arange(n_steps) * self.clock.dt_ms,
+            state={name: result.traces[..., place] for place, name in enumerate(names)},
+            spikes_ms=Trains(result, job.circuit, self.clock).spikes_ms[0],
+        )
+
+    def run_trains(self, job: TrainJob) -> TrainResult:
+        """The form of `spike_trains` that training loops use: in steps, and unchecked."""
+        kernel = _train_kernel(self.neuron, job.circuit.chains, self.clock, self.backend)
+        result = kernel.run(job, self.n_threads)
+        if result.counts.min(initial=0) < 0:
+            sample, neuron = np.argwhere(result.counts < 0)[0]
+            raise DivergenceError(
+                f"{self.neuron.origin}: the state of neuron "
+                f"{neuron + job.circuit.network.n_inputs} became NaN or infinite "
+                f"(sample {sample}). {_ADVICE}"
+            )
+        if job.keep_fields and not np.isfinite(result.fields).all():
+            sample, row, _ = np.argwhere(~np.isfinite(result.fields))[0]
+            raise DivergenceError(
+                f"The synapse in row {row} became NaN or infinite (sample {sample}). {_ADVICE}"
+            )
+        return result
+
+    def _job(
+        self,
+        network: Network,
+        input_ms: Any,
+        pathways: Sequence[Pathway],
+        teacher_ms: Any,
+        weights: ArrayLike | None,
+    ) -> TrainJob:
+        inputs = train_steps(self.clock, input_ms, network.n_inputs, "input_ms")
+        limits.RESULT_VALUES.check(len(inputs) * network.n_neurons)
+        teacher = None
+        if teacher_ms is not None:
+            teacher = train_steps(self.clock, teacher_ms, network.n_outputs, "teacher_ms")
+            if len(teacher) != len(inputs):
+                raise SpikefrontError(
+                    f"teacher_ms has {len(teacher)} samples, but input_ms has {len(inputs)}."
+                )
+        listed = [pathways] if isinstance(pathways, Pathway) else pathways
+        if not all(isinstance(pathway, Pathway) for pathway in listed):
+            raise SpikefrontError('pathways must be a list such as [Pathway("stdp")].')
+        return TrainJob(Circuit.of(network, listed, weights, len(inputs)), inputs, teacher)
+
     def __getstate__(self) -> dict[str, Any]:
         """Leave the kernel behind: a worker on another machine compiles its own."""
         return {name: value for name, value in vars(self).items() if name != "_kernel"}
+
+
+@lru_cache(maxsize=32)
+def _train_kernel(
+    neuron: Neuron, chains: tuple[Chain, ...], clock: Clock, backend: str
+) -> CompiledTrains | StockTrains:
+    if backend == "compiled":
+        try:
+            return CompiledTrains(neuron, chains, clock)
+        except CannotCompile as error:
+            announce_stand_in(str(error))
+    return StockTrains(neuron, clock)

@@ -9,11 +9,11 @@ from spikefront.equations import Neuron
 from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.syntax import parse_expression
-from spikefront.network import Population
+from spikefront.network import Bools, Floats, Population
 from spikefront.simulation.clock import Clock, Steps
 
 #: Neurons and synapses in one Brian2 network; larger jobs are run in parts.
-_PART_SIZE = 2_000_000
+PART_SIZE = 2_000_000
 
 
 class StockKernel:
@@ -32,7 +32,7 @@ class StockKernel:
         used[population.through(population.target)[rows]] = used[population.output_neurons] = True
         used[(sources := population.through(population.source)[rows])[sources >= 0]] = True
         spikes = np.empty((n_neurons, n_samples), np.float32)
-        size = max(1, _PART_SIZE // (n_neurons + len(rows) + population.n_inputs))
+        size = max(1, PART_SIZE // (n_neurons + len(rows) + population.n_inputs))
         for first in range(0, n_samples, size):
             with brian2_session() as b2:
                 part = slice(first, first + size)
@@ -45,51 +45,96 @@ class StockKernel:
 
     def _run(self, b2: Any, population: Population, rows: NDArray[np.intp], inputs: Steps) -> Steps:
         code, clock, n_samples = self._neuron.code, self._clock, inputs.shape[1]
-        dt, namespace = clock.dt_ms * b2.ms, stock_namespace(b2, code.parameters)
-        neurons = b2.NeuronGroup(
-            population.neuron_starts[-1] * n_samples,
-            code.equations,
-            method=code.method,
+        stock = StockNetwork(
+            b2,
+            self._neuron,
+            clock,
+            population.neuron_starts[-1],
+            n_samples,
+            equations=code.equations,
             threshold=code.threshold,
-            refractory=(clock.n_steps + 1) * dt,  # so that each fires once
-            dt=dt,
-            namespace=namespace,
+            refractory=(clock.n_steps + 1) * clock.dt_ms * b2.ms,  # so that each fires once
         )
-        neurons.set_states(code.initial, units=False)
-        (spiking,) = np.isfinite(inputs.ravel()).nonzero()
-        # Brian2 floors a generator's times, so each is given in the middle of its step.
-        times = (inputs.ravel()[spiking].astype(float) + 0.5) * dt
-        generator = b2.SpikeGeneratorGroup(inputs.size, spiking, times, dt=dt)
-        monitor = b2.SpikeMonitor(neurons)
-        network = b2.Network(neurons, generator, monitor)
-
-        def copies(neuron: NDArray[np.integer]) -> NDArray[np.integer]:
-            return (neuron[:, None] * np.int64(n_samples) + np.arange(n_samples)).ravel()
-
-        source, target = (
-            population.through(population.source),
-            population.through(population.target),
-        )
-        delay = clock.steps(population.delay_ms)
-        rows = rows[delay[rows] < clock.n_steps]
+        source, target = map(population.through, (population.source, population.target))
         for group, own, numbers in (
-            (generator, rows[source[rows] < 0], population.source),
-            (neurons, rows[source[rows] >= 0], source),
+            (stock.generator(inputs[..., None]), rows[source[rows] < 0], population.source),
+            (stock.neurons, rows[source[rows] >= 0], source),
         ):
             if len(own):
-                model = f"w : {code.weight_dimension}"
-                synapses = b2.Synapses(
-                    group, neurons, model, code.on_input, dt=dt, namespace=namespace
+                synapses = stock.connect(
+                    group,
+                    numbers[own],
+                    target[own],
+                    population.delay_ms[own],
+                    model=f"w : {code.weight_dimension}",
+                    on_pre=code.on_input,
+                    namespace=stock.namespace,
                 )
-                synapses.connect(i=copies(numbers[own]), j=copies(target[own]))
                 synapses.w_ = np.repeat(population.weight[own] * code.weight_scale, n_samples)
-                synapses.delay = np.repeat(delay[own], n_samples) * dt
-                network.add(synapses)
-        network.run(clock.n_steps * dt, namespace={})
-        state = neurons.get_states(list(code.initial), units=False).values()
-        spikes = np.where(np.isfinite(list(state)).all(axis=0), np.inf, np.nan).astype(np.float32)
-        spikes[monitor.i[:]] = np.rint(monitor.t_[:] / float(dt))
+        neuron, steps, finite = stock.run()
+        spikes = np.where(finite, np.inf, np.nan).astype(np.float32)
+        spikes[neuron] = steps
         return spikes.reshape(-1, n_samples)
+
+
+class StockNetwork:
+    """A Brian2 network in the making. Neuron ``i`` of sample ``s`` is ``i * n_samples + s``."""
+
+    def __init__(
+        self,
+        b2: Any,
+        neuron: Neuron,
+        clock: Clock,
+        n_neurons: int,
+        n_samples: int,
+        equations: str,
+        **behaviour: Any,
+    ):
+        self.b2, self._code, self._clock, self._n_samples = b2, neuron.code, clock, n_samples
+        self.dt, self.namespace = clock.dt_ms * b2.ms, stock_namespace(b2, neuron.code.parameters)
+        self.neurons = b2.NeuronGroup(
+            n_neurons * n_samples,
+            equations,
+            method=neuron.code.method,
+            dt=self.dt,
+            namespace=self.namespace,
+            **behaviour,
+        )
+        self.neurons.set_states(neuron.code.initial, units=False)
+        self.network = b2.Network(self.neurons)
+
+    def generator(self, steps: NDArray[Any]) -> Any:
+        """Add neurons that fire at the steps (neurons, samples, spikes) that lie before the end."""
+        trains = steps.reshape(len(steps) * self._n_samples, steps.shape[2])
+        spiking = trains < self._clock.n_steps
+        # Brian2 floors a generator's times, so each is given in the middle of its step.
+        times = (trains[spiking].astype(float) + 0.5) * self.dt
+        group = self.b2.SpikeGeneratorGroup(len(trains), spiking.nonzero()[0], times, dt=self.dt)
+        self.network.add(group)
+        return group
+
+    def connect(
+        self, group: Any, source: NDArray[Any], target: NDArray[Any], delay_ms: Floats, **model: Any
+    ) -> Any:
+        """Add synapses from `group`, with a copy of each row for each sample."""
+        synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
+        synapses.connect(i=self._copies(source), j=self._copies(target))
+        delay = np.minimum(self._clock.steps(delay_ms), self._clock.n_steps)
+        synapses.pre.delay = np.repeat(delay, self._n_samples) * self.dt
+        self.network.add(synapses)
+        return synapses
+
+    def run(self) -> tuple[NDArray[Any], Floats, Bools]:
+        """Return the neuron and the step of each spike, and which neurons' state stayed finite."""
+        monitor = self.b2.SpikeMonitor(self.neurons)
+        self.network.add(monitor)
+        self.network.run(self._clock.n_steps * self.dt, namespace={})
+        state = self.neurons.get_states(list(self._code.initial), units=False).values()
+        steps = np.rint(monitor.t_[:] / float(self.dt))
+        return np.array(monitor.i[:]), steps, np.isfinite(list(state)).all(axis=0)
+
+    def _copies(self, neuron: NDArray[np.integer]) -> NDArray[np.integer]:
+        return (neuron[:, None] * np.int64(self._n_samples) + np.arange(self._n_samples)).ravel()
 
 
 def stock_namespace(b2: Any, parameters: dict[str, str]) -> dict[str, Any]:

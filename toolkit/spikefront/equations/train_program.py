@@ -1,0 +1,178 @@
+"""A neuron that fires again and again, and its synapses, as C statements."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spikefront.equations.chain import EFFICACY, Chain
+from spikefront.equations.lowering import Block, Value
+from spikefront.equations.neuron import Neuron
+
+#: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
+_LONG_AGO = -1e4
+
+
+@dataclass(frozen=True)
+class ChainProgram:
+    """C statements on a synapse's fields ``s[i]`` and the step ``last`` of its last event."""
+
+    n_fields: int
+    #: How many fields, from the first, statements may change.
+    n_written: int
+    #: The lines for each event, none if it does nothing. Those of ``on_pre`` return the efficacy.
+    events: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class TrainProgram:
+    """C statements like those of `Program`. The state ends with what refractoriness needs."""
+
+    initial: list[float]
+    constants: list[float]
+    integrate: list[str]
+    threshold: list[str]
+    #: What a spike does before that step's inputs arrive, and after.
+    fire: list[str]
+    reset: list[str]
+    receive: list[str]
+    #: Whether the inputs of one step act like one input with the sum of their weights.
+    additive: bool
+    chains: list[ChainProgram]
+
+
+def train_program(neuron: Neuron, chains: Sequence[Chain], dt_ms: float) -> TrainProgram:
+    """Return the statements of a network with this neuron and these kinds of synapse."""
+    lowering = _NeuronLowering(neuron, dt_ms / 1000)
+    receive, additive = lowering.receive()
+    return TrainProgram(
+        initial=list(lowering.initial.values()),
+        constants=lowering.slots,
+        integrate=lowering.integrate(),
+        threshold=lowering.threshold(),
+        fire=lowering.fire(),
+        reset=lowering.reset(),
+        receive=receive,
+        additive=additive,
+        chains=[_chain_program(chain, lowering.slots, dt_ms / 1000) for chain in chains],
+    )
+
+
+class _NeuronLowering:
+    """Follows Brian2's rules for refractoriness, in which ``lastspike`` is held as a step."""
+
+    def __init__(self, neuron: Neuron, dt: float):
+        self.neuron, self.code, self.dt, self.slots = neuron, neuron.code, dt, list[float]()
+        self.initial = dict(self.code.initial)
+        self.frozen = [d.name for d in neuron.definitions if "unless refractory" in d.flags]
+        #: The length of a constant refractory period in steps, which saves work in each of them.
+        self.pause: float | None = None
+        if "lastspike" in self.code.recovery:
+            period = self._block(slots=[]).value(f"timestep({self.code.refractory}, dt)")
+            self.pause = None if period.terms else max(period.constant, 1.0)
+        if self.pause:
+            self.initial["_ready_at"] = 0.0
+        elif self.code.recovery:
+            self.initial |= {"lastspike": _LONG_AGO / dt, "not_refractory": 1.0}
+
+    def integrate(self) -> list[str]:
+        block = self._block()
+        if not self.pause:
+            block.run(self.code.recovery)
+        ready, before = self._ready(block), dict(block.values)
+        # An exact solution holds int(not_refractory) in its exponents. Solved once for each of the
+        # two values, these are constants.
+        outcomes = []
+        for value in (1.0, 0.0) if ready.terms else (1.0,):
+            block.values = {**before, "not_refractory": Value(block, value)}
+            block.run(self.code.step)
+            outcomes.append(block.values)
+        free, held = outcomes[0], {**outcomes[-1], **{name: before[name] for name in self.frozen}}
+        block.values = before | {
+            name: _choose(ready, free[name], held[name]) for name in self.code.initial
+        }
+        return self._stored(block)
+
+    def threshold(self) -> list[str]:
+        block = self._block()
+        condition, ready = block.value(self.code.threshold), self._ready(block)
+        test = block.test(condition & ready if ready.terms else condition)
+        return [*block.lines, f"return {test};"]
+
+    def fire(self) -> list[str]:
+        block = self._block()
+        block.values["_ready_at"] = Value(block, self.pause or 0.0, {"n": 1.0})
+        block.values |= {"lastspike": block.values["t"], "not_refractory": Value(block)}
+        return self._stored(block)
+
+    def reset(self) -> list[str]:
+        block = self._block()
+        block.run(self.code.reset)
+        return self._stored(block)
+
+    def receive(self) -> tuple[list[str], bool]:
+        block = self._block()
+        before = dict(block.values)
+        for statement in self.code.on_input.splitlines():
+            earlier = dict(block.values)
+            block.run(statement)
+            for name in self.frozen:
+                if block.values[name] is not earlier[name]:
+                    ready = self._ready(block)
+                    block.values[name] = _choose(ready, block.values[name], earlier[name])
+        lines, block = self._stored(block), self._block(slots=[])
+        block.run(self.code.on_input)
+        changes = [block.values[name] - before[name] for name in self.code.initial]
+        return lines, all(not c.constant and c.terms.keys() <= {"w"} for c in changes)
+
+    def _block(self, slots: list[float] | None = None) -> Block:
+        constants = {**self.code.constants, "dt": self.dt, "not_refractory": 1.0}
+        block = Block(self.slots if slots is None else slots, constants, self.neuron.definitions)
+        block.bind("t", "n", scale=self.dt)
+        block.bind("w", "w", scale=self.code.weight_scale)
+        for index, name in enumerate(self.initial):
+            block.bind(name, f"x[{index}]", scale=self.dt if name == "lastspike" else 1.0)
+        return block
+
+    def _ready(self, block: Block) -> Value:
+        if not self.pause:
+            return block.values["not_refractory"] != 0
+        return block.truth(f"n >= {block.name(block.values['_ready_at'])}")
+
+    def _stored(self, block: Block) -> list[str]:
+        values = dict(block.values)
+        if "lastspike" in self.initial:
+            values["lastspike"] = Value(block, 0.0, dict.fromkeys(values["lastspike"].terms, 1.0))
+        block.store({f"x[{index}]": values[name] for index, name in enumerate(self.initial)})
+        return block.lines
+
+
+def _choose(condition: Value, yes: Value, no: Value) -> Value:
+    same = yes.terms.keys() == no.terms.keys() and all(
+        math.isclose(a, b, rel_tol=1e-15)
+        for a, b in [(yes.constant, no.constant), *((yes.terms[k], no.terms[k]) for k in no.terms)]
+    )
+    if same or not condition.terms:
+        return yes
+    block = condition.block
+    return block.define(f"{block.test(condition)} ? {block.name(yes)} : {block.name(no)}")
+
+
+def _chain_program(chain: Chain, slots: list[float], dt: float) -> ChainProgram:
+    written = ["w", *chain.variables]
+
+    def lowered(event: str, statements: str) -> list[str]:
+        block = Block(slots, chain.constants, chain.definitions)
+        block.bind("t", "n", scale=dt)
+        for index, name in enumerate(chain.fields):
+            block.bind(name, f"s[{index}]")
+        block.values["dt"] = block.define("n - last").scaled(dt)
+        block.run(chain.advance)
+        block.values["dt"] = Value(block, dt)
+        block.run(statements)
+        result = block.define(block.name(block.values[EFFICACY])) if event == "on_pre" else None
+        ending = [] if result is None else [f"return {block.name(result)};"]
+        block.store({f"s[{index}]": block.values[name] for index, name in enumerate(written)})
+        return [*block.lines, *ending]
+
+    events = {key: lowered(key, text) if text else [] for key, text in chain.events.items()}
+    return ChainProgram(len(chain.fields), len(written), events)

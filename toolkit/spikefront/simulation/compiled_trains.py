@@ -1,0 +1,68 @@
+"""The compiled backend for spike trains: a neuron's and its synapses' statements in one kernel."""
+
+import ctypes
+
+import numpy as np
+
+from spikefront.equations import Neuron
+from spikefront.equations.chain import Chain
+from spikefront.equations.train_program import train_program
+from spikefront.network import Population
+from spikefront.simulation import build
+from spikefront.simulation.clock import Clock
+from spikefront.simulation.native import Struct, call, population_struct
+from spikefront.simulation.trains import TrainJob, TrainResult
+
+_NOTHING = np.empty(0)
+
+
+class CompiledTrains:
+    """Spike trains in double precision, in which a neuron's thousandth spike is still on time."""
+
+    def __init__(self, neuron: Neuron, chains: tuple[Chain, ...], clock: Clock):
+        program = train_program(neuron, chains, clock.dt_ms)
+        self._library = build.load_library(build.render("trains.cpp.j2", program=program))
+        self._library.spike_trains.restype = ctypes.c_int64
+        self._clock, self._n_steps = clock, clock.n_steps
+        self._constants, self._initial = np.array(program.constants), np.array(program.initial)
+        self._n_variables = len(neuron.code.initial)
+
+    def run(self, job: TrainJob, n_threads: int) -> TrainResult:
+        """See `Simulator.run_trains`."""
+        circuit, network, n_samples = job.circuit, job.circuit.network, len(job.inputs)
+        if self._clock not in circuit.prepared:
+            delay = np.minimum(self._clock.steps(network.delay_ms), self._n_steps).astype(np.int32)
+            wiring = population_struct(Population.of([network]), self._clock)
+            circuit.prepared[self._clock] = wiring, delay
+        wiring, delay = circuit.prepared[self._clock]
+        fields = circuit.fields if job.fields is None else job.fields
+        n_neurons = network.n_hidden + network.n_outputs
+        counts = np.empty((n_samples, n_neurons), np.int32)
+        final = np.empty((n_samples, *fields.shape[1:])) if job.keep_fields else _NOTHING
+        traces = np.empty((n_neurons, self._n_steps * job.keep_traces, len(self._initial)))
+        trains = Struct(
+            n_steps=self._n_steps,
+            n_samples=n_samples,
+            constants=self._constants,
+            initial=self._initial,
+            chain=circuit.chain_of_row,
+            delay=delay,
+            inputs=job.inputs,
+            teacher=0 if job.teacher is None else job.teacher,
+            input_length=job.inputs.shape[2],
+            teacher_length=0 if job.teacher is None else job.teacher.shape[2],
+            fields=fields,
+            n_fields=fields.shape[2],
+            sample_stride=fields[0].size if len(fields) > 1 else 0,
+            counts=counts,
+            final_fields=final if job.keep_fields else 0,
+            traces=traces if job.keep_traces else 0,
+            once=job.once,
+            keep_spikes=job.keep_spikes,
+        )
+        held, to = call(self._library.spike_trains, trains, wiring, n_threads), None
+        try:
+            spikes = to = np.empty(counts.clip(0).sum() if job.keep_spikes else 0, np.int32)
+        finally:
+            call(self._library.collect_spikes, held, 0 if to is None else to)
+        return TrainResult(counts, spikes, final, traces[..., : self._n_variables])

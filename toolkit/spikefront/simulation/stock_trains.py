@@ -1,0 +1,122 @@
+"""Spike trains on stock Brian2, which defines what is correct."""
+
+from typing import Any
+
+import numpy as np
+
+from spikefront.equations import Neuron
+from spikefront.equations.brian import brian2_session
+from spikefront.equations.chain import EFFICACY, Chain
+from spikefront.equations.renaming import rename
+from spikefront.network import Floats, Ints
+from spikefront.simulation.clock import Clock
+from spikefront.simulation.stock import PART_SIZE, StockNetwork, stock_namespace
+from spikefront.simulation.trains import TrainJob, TrainResult
+
+#: Places in Brian2's slot "synapses", after its presynaptic (-1) and postsynaptic (1) pathways.
+_MARK_TAUGHT, _FIND_TAUGHT, _ON_TEACHER = 2, 3, 4
+
+
+class StockTrains:
+    """Spike trains of one neuron model on one clock."""
+
+    def __init__(self, neuron: Neuron, clock: Clock):
+        self._neuron, self._clock = neuron, clock
+
+    def run(self, job: TrainJob, n_threads: int = 1) -> TrainResult:
+        """See `Simulator.run_trains`."""
+        network, n_samples = job.circuit.network, len(job.inputs)
+        fields = job.circuit.fields if job.fields is None else job.fields
+        fields = np.broadcast_to(fields, (n_samples, *fields.shape[1:]))
+        if not n_samples:
+            counts = np.empty((0, network.n_hidden + network.n_outputs), np.int32)
+            return TrainResult(counts, counts.ravel(), fields, fields)
+        size = max(1, PART_SIZE // (network.n_neurons + len(network.source)))
+        parts = []
+        for first in range(0, n_samples, size):
+            own = slice(first, first + size)
+            teacher = None if job.teacher is None else job.teacher[own]
+            part = job._replace(inputs=job.inputs[own], teacher=teacher)
+            with brian2_session() as b2:
+                parts.append(self._run(b2, part, fields[own].copy()))
+        return TrainResult(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _run(self, b2: Any, job: TrainJob, fields: Floats) -> TrainResult:
+        code, circuit, network = self._neuron.code, job.circuit, job.circuit.network
+        n_samples, n_neurons = len(job.inputs), network.n_hidden + network.n_outputs
+        stock = StockNetwork(
+            b2,
+            self._neuron,
+            self._clock,
+            n_neurons,
+            n_samples,
+            equations=f"{code.equations}\nsf_spent : 1\nsf_taught : 1",
+            threshold=f"({code.threshold}) and sf_spent == 0",
+            reset=f"{code.reset}\nsf_spent = {int(job.once)}",
+            refractory=code.refractory or False,
+            events={"teacher": "abs(sf_taught - 1 - t/dt) < 0.5"},
+        )
+        stock.neurons.set_event_schedule("teacher", when="synapses", order=_FIND_TAUGHT)
+        if job.teacher is not None:
+            self._teach(stock, job.teacher, network.n_hidden)
+        inputs = stock.generator(job.inputs.transpose(1, 0, 2))
+        made = []
+        for chain, rows in zip(circuit.chains, circuit.rows, strict=True):
+            from_input = network.source[rows] < network.n_inputs
+            for group, own, first in (
+                (inputs, rows[from_input], 0),
+                (stock.neurons, rows[~from_input], network.n_inputs),
+            ):
+                if len(own):
+                    synapses = stock.connect(
+                        group,
+                        network.source[own] - first,
+                        network.target[own] - network.n_inputs,
+                        network.delay_ms[own],
+                        **self._arguments(stock, chain),
+                    )
+                    if chain.events["on_teacher"]:
+                        synapses.teacher.order = _ON_TEACHER
+                    values = {n: fields[:, own, i].T.ravel() for i, n in enumerate(chain.fields)}
+                    synapses.set_states(values, units=False)
+                    made.append((synapses, chain, own))
+        recorded = list(code.initial) if job.keep_traces else []
+        states = b2.StateMonitor(stock.neurons, recorded, True, when="thresholds", dt=stock.dt)
+        stock.network.add(states)
+        neuron, steps, finite = stock.run()
+        for synapses, chain, own in made:
+            for place, values in enumerate(synapses.get_states([*chain.fields], False).values()):
+                fields[:, own, place] = values.reshape(-1, n_samples).T
+        if job.once:
+            finite[neuron] = True
+        neuron, steps = neuron[finite[neuron]], steps[finite[neuron]]
+        counts = np.where(finite, np.bincount(neuron, minlength=len(finite)), -1)
+        traces = [getattr(states, f"{name}_") for name in recorded]
+        return TrainResult(
+            counts.reshape(-1, n_samples).T.astype(np.int32),
+            steps[np.lexsort([steps, neuron, neuron % n_samples])].astype(np.int32),
+            fields,
+            np.stack(traces, axis=-1) if traces else np.empty(0),
+        )
+
+    def _arguments(self, stock: StockNetwork, chain: Chain) -> dict[str, Any]:
+        code, events = self._neuron.code, chain.events
+        weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
+        answers = {"post": events["on_post"], "teacher": events["on_teacher"]}
+        return {
+            "model": "\n".join(map(str, chain.definitions)),
+            "on_pre": f"{events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
+            "on_post": {name: text for name, text in answers.items() if text},
+            "on_event": {"pre": "spike", "post": "spike", "teacher": "teacher"},
+            "namespace": stock.namespace | stock_namespace(stock.b2, chain.parameters),
+        }
+
+    @staticmethod
+    def _teach(stock: StockNetwork, teacher: Ints, n_hidden: int) -> None:
+        """Brian2's synapses hear two groups, so a teacher's spike is an event of its output."""
+        outputs = np.arange(teacher.shape[1])
+        trains = stock.generator(teacher.transpose(1, 0, 2))
+        marks = stock.connect(
+            trains, outputs, outputs + n_hidden, outputs * 0.0, on_pre="sf_taught = 1 + t/dt"
+        )
+        marks.pre.order = _MARK_TAUGHT

@@ -1,0 +1,205 @@
+// The synapses onto one neuron, for a block of samples, a window of steps at a time.
+//
+// A synapse that hears only its own input is run ahead of the neuron, spike by spike with the
+// samples in lanes, and its efficacies are summed for each step. One that also hears the neuron or
+// its teacher waits in a list of events for each step. When the neuron fires, its synapses are the
+// lanes.
+//
+// The generated file defines ADDITIVE, N_CHAINS and each_chain.
+#include <algorithm>
+#include <memory>
+
+constexpr int WINDOW = 2048;
+#define EACH_FIELD(count) UNROLL for (int f = 0; f < count; ++f)
+
+// Mirrors the struct in compiled_trains.py. A step of n_steps or more is no spike.
+struct Trains {
+    int64_t n_steps, n_samples;
+    const Scalar *constants, *initial;
+    const int32_t *chain, *delay;  // of each row
+    const int32_t* inputs;   // (samples, inputs, input_length), rising
+    const int32_t* teacher;  // (samples, outputs, teacher_length), rising
+    int64_t input_length, teacher_length;
+    const Scalar* fields;    // (samples, rows, n_fields); sample_stride is 0 if all share one
+    int64_t n_fields, sample_stride;
+    int32_t* counts;         // (samples, neurons)
+    Scalar* final_fields;    // (samples, rows, n_fields), or null
+    Scalar* traces;          // (neurons, steps, N_STATE) of one sample, or null
+    int64_t once, keep_spikes;
+};
+
+// The spikes of a train that are still to come.
+struct Cursor {
+    const int32_t *next = nullptr, *end = nullptr;
+    int64_t step(int64_t delay) const { return next < end ? *next + delay : INT32_MAX; }
+};
+
+class Synapses {
+    struct Event { int32_t next, slot, lane; };
+
+    const Trains& job;
+    const Population& p;
+    const Real* const k;
+    int n_lanes = 0, n_slots = 0;
+    // Each chain's synapses take the slots from first[chain], and are padded to whole vectors.
+    int first[N_CHAINS + 1], count[N_CHAINS];
+    std::vector<int64_t> row_of;
+    std::vector<Scalar> table;    // (lanes, fields and the step of the last event, slots)
+    std::vector<Cursor> cursors;  // (slots, lanes)
+    std::vector<Event> events;
+    int32_t heads[WINDOW];
+    const std::unique_ptr<Real[]> scratch{new Real[2 * WINDOW]};
+
+    Scalar* held(int lane, int slot) { return &table[lane * (job.n_fields + 1) * n_slots + slot]; }
+    int64_t last_event() const { return job.n_fields * n_slots; }
+
+    template <typename Function>
+    void each_synapse(Function function) {
+        for (int c = 0; c < N_CHAINS; ++c)
+            for (int slot = first[c]; slot < first[c] + count[c]; ++slot) function(slot, row_of[slot]);
+    }
+
+  public:
+    Synapses(const Trains& job, const Population& p, const Real* k) : job(job), p(p), k(k) {}
+
+    // Take up `rows` for the samples from `at`. train(source, lane) gives a neuron's spikes.
+    template <typename Train>
+    void open(const int64_t* rows, int n_rows, int64_t at, int lanes, Train train) {
+        n_lanes = lanes;
+        row_of.clear();
+        for (int c = 0; c < N_CHAINS; ++c) {
+            first[c] = row_of.size();
+            for (int i = 0; i < n_rows; ++i)
+                if (job.chain[rows[i]] == c) row_of.push_back(rows[i]);
+            count[c] = row_of.size() - first[c];
+            row_of.resize((row_of.size() + LANES - 1) / LANES * LANES);
+        }
+        first[N_CHAINS] = n_slots = row_of.size();
+        table.assign(n_lanes * (job.n_fields + 1) * n_slots, 0);
+        cursors.resize(size_t(n_slots) * n_lanes);
+        each_synapse([&](int slot, int64_t row) {
+            for (int lane = 0; lane < n_lanes; ++lane) {
+                const Scalar* from = job.fields + (at + lane) * job.sample_stride + row * job.n_fields;
+                for (int64_t f = 0; f < job.n_fields; ++f) held(lane, slot)[f * n_slots] = from[f];
+                cursors[size_t(slot) * n_lanes + lane] = train(p.source[row], lane);
+            }
+        });
+    }
+
+    void close(int64_t at) {
+        if (job.final_fields) each_synapse([&](int slot, int64_t row) {
+            for (int lane = 0; lane < n_lanes; ++lane) {
+                Scalar* to = job.final_fields + ((at + lane) * p.starts[1] + row) * job.n_fields;
+                for (int64_t f = 0; f < job.n_fields; ++f) to[f] = held(lane, slot)[f * n_slots];
+            }
+        });
+    }
+
+    // Make ready the steps from `begin` to `end`. `sums` is (steps, width).
+    void prepare(int64_t begin, int64_t end, Scalar* sums, int width) {
+        events.clear();
+        std::fill_n(heads, end - begin, -1);
+        each_chain([&](auto chain, int c) {
+            typedef decltype(chain) Chain;
+            for (int slot = first[c] + count[c] - 1; slot >= first[c]; --slot) {
+                if (ADDITIVE && !Chain::POST && !Chain::TEACHER)
+                    for (int lane = 0; lane < n_lanes; lane += LANES)
+                        run_ahead<Chain>(slot, lane, begin, end, sums, width);
+                else
+                    list(slot, begin, end);
+            }
+        });
+    }
+
+    bool waiting(int64_t offset) const { return heads[offset] >= 0; }
+
+    // Run the listed spikes of one step, and pass each to deliver(lane, efficacy).
+    template <typename Deliver>
+    inline void arrive(int64_t offset, Real n, Deliver deliver) {
+        for (int e = heads[offset]; e >= 0; e = events[e].next) {
+            const Event event = events[e];
+            each_chain([&](auto chain, int c) __attribute__((always_inline)) {
+                typedef decltype(chain) Chain;
+                if (ADDITIVE && !Chain::POST && !Chain::TEACHER) return;
+                if (event.slot < first[c] || event.slot >= first[c + 1]) return;
+                Scalar* const own = held(event.lane, event.slot);
+                Real s[Chain::N_FIELDS];
+                EACH_FIELD(Chain::N_FIELDS) s[f] = splat(own[size_t(f) * n_slots]);
+                const Real efficacy = Chain::on_pre(s, k, n, splat(own[last_event()]));
+                EACH_FIELD(Chain::N_WRITTEN) own[size_t(f) * n_slots] = s[f][0];
+                own[last_event()] = n[0];
+                deliver(event.lane, efficacy[0]);
+            });
+        }
+    }
+
+    // Tell all synapses of one sample that the neuron, or its teacher, has fired.
+    template <bool TEACHER>
+    inline void answer(int lane, Real n) {
+        each_chain([&](auto chain, int c) __attribute__((always_inline)) {
+            typedef decltype(chain) Chain;
+            if (!(TEACHER ? Chain::TEACHER : Chain::POST)) return;
+            for (int slot = first[c]; slot < first[c + 1]; slot += LANES) {
+                Scalar* const own = held(lane, slot);
+                Real s[Chain::N_FIELDS], last;
+                EACH_FIELD(Chain::N_FIELDS) std::memcpy(&s[f], own + size_t(f) * n_slots, sizeof(Real));
+                std::memcpy(&last, own + last_event(), sizeof last);
+                TEACHER ? Chain::on_teacher(s, k, n, last) : Chain::on_post(s, k, n, last);
+                EACH_FIELD(Chain::N_WRITTEN) std::memcpy(own + size_t(f) * n_slots, &s[f], sizeof(Real));
+                std::memcpy(own + last_event(), &n, sizeof n);
+            }
+        });
+    }
+
+  private:
+    void list(int slot, int64_t begin, int64_t end) {
+        const int64_t delay = delay_of(slot);
+        for (int lane = 0; lane < n_lanes; ++lane) {
+            Cursor& cursor = cursors[size_t(slot) * n_lanes + lane];
+            for (int64_t step; (step = cursor.step(delay)) < end; ++cursor.next) {
+                events.push_back({heads[step - begin], slot, lane});
+                heads[step - begin] = events.size() - 1;
+            }
+        }
+    }
+
+    template <typename Chain>
+    void run_ahead(int slot, int lane, int64_t begin, int64_t end, Scalar* sums, int width) {
+        const int64_t delay = delay_of(slot);
+        const int used = std::min(LANES, n_lanes - lane);
+        Cursor* const cursor = &cursors[size_t(slot) * n_lanes + lane];
+        // All steps are laid out first: a vector that is loaded just after its parts stalls.
+        Real* const steps = &scratch[0];
+        int due[LANES] = {}, most = 0;
+        for (int l = 0; l < used; ++l) {
+            int i = 0;
+            for (int64_t step; (step = cursor[l].step(delay)) < end; ++cursor[l].next) steps[i++][l] = step;
+            most = std::max(most, due[l] = i);
+        }
+        if (!most) return;
+        Real s[Chain::N_FIELDS] = {}, last = {}, n_due = {};
+        for (int l = 0; l < used; ++l) {
+            EACH_FIELD(Chain::N_FIELDS) s[f][l] = held(lane + l, slot)[size_t(f) * n_slots];
+            last[l] = held(lane + l, slot)[last_event()];
+            n_due[l] = due[l];
+        }
+        Real* const efficacies = &scratch[WINDOW];
+        for (int i = 0; i < most; ++i) {
+            const Mask active = splat(i) < n_due;
+            const Real n = active ? steps[i] : last;
+            Real after[Chain::N_FIELDS];
+            EACH_FIELD(Chain::N_FIELDS) after[f] = s[f];
+            efficacies[i] = Chain::on_pre(after, k, n, last);
+            EACH_FIELD(Chain::N_WRITTEN) s[f] = active ? after[f] : s[f];
+            last = n;
+        }
+        for (int l = 0; l < used; ++l) {
+            for (int i = 0; i < due[l]; ++i)
+                sums[(int64_t(steps[i][l]) - begin) * width + lane + l] += efficacies[i][l];
+            EACH_FIELD(Chain::N_WRITTEN) held(lane + l, slot)[size_t(f) * n_slots] = s[f][l];
+            held(lane + l, slot)[last_event()] = last[l];
+        }
+    }
+
+    int64_t delay_of(int slot) const { return job.delay[row_of[slot]]; }
+};

@@ -1,0 +1,171 @@
+// Whole spike trains: one neuron at a time, for a block of samples side by side.
+//
+// A step runs as in Brian2: integrate, threshold, presynaptic spikes, postsynaptic spikes, teacher,
+// reset. A lane reads nothing of its neighbours, so results do not depend on them or on the threads.
+//
+// The generated file defines N_STATE, N_CONSTANTS, integrate, fires, fire, receive and reset.
+
+constexpr int MOST_VECTORS = 4;  // independent chains of arithmetic, to keep the processor busy
+constexpr int BLOCK = MOST_VECTORS * LANES;
+#define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
+#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
+
+// The spikes of each block of samples, end to end in the order of `counts`.
+typedef std::vector<std::vector<int32_t>> Spikes;
+
+struct TrainJob {
+    const Trains& trains;
+    const Population& population;
+    Spikes& spikes;
+};
+
+INLINE uint32_t lanes_of(Mask mask) {
+#if defined(__AVX512F__)
+    typedef long long Words __attribute__((vector_size(64)));
+    return __builtin_ia32_cmpq512_mask((Words)mask, Words{}, 4 /* not equal */, -1);
+#elif defined(__AVX__)
+    return __builtin_ia32_movmskpd256((Real)mask);
+#else
+    return (mask[0] & 1) | (mask[1] & 2);
+#endif
+}
+
+class TrainWorker {
+    const Trains& job;
+    const Population& p;
+    Spikes& kept;
+    Real k[N_CONSTANTS];
+    Wiring wiring;
+    Synapses synapses;
+    std::vector<std::vector<int32_t>> spikes;  // (neurons, BLOCK)
+    // The summed input of each step of a window. Each is set to zero again as it is read.
+    const std::unique_ptr<Real[]> sums;
+    uint32_t taught[WINDOW];                   // the lanes whose teacher fires
+
+  public:
+    explicit TrainWorker(const TrainJob& all)
+        : job(all.trains), p(all.population), kept(all.spikes), synapses(job, p, k),
+          sums(new Real[std::min<int64_t>(WINDOW, job.n_steps) * (job.n_samples > LANES ? MOST_VECTORS : 1)]()) {
+        for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(job.constants[i]);
+        wiring.read(p, 0);
+        spikes.resize(size_t(wiring.n_neurons) * BLOCK);
+    }
+
+    void operator()(int64_t task) {
+        const int64_t at = task * BLOCK;
+        const int n_lanes = std::min<int64_t>(BLOCK, job.n_samples - at);
+        const auto train = [&](int64_t source, int lane) -> Cursor {
+            if (source < p.n_inputs) {
+                const int32_t* from = job.inputs + ((at + lane) * p.n_inputs + source) * job.input_length;
+                return {from, from + job.input_length};
+            }
+            const auto& own = spikes[(source - p.n_inputs) * BLOCK + lane];
+            return {own.data(), own.data() + own.size()};
+        };
+        for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
+            const int64_t begin = wiring.first[neuron];
+            synapses.open(wiring.rows.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
+            n_lanes > LANES ? run<MOST_VECTORS>(neuron, at, n_lanes) : run<1>(neuron, at, n_lanes);
+            synapses.close(at);
+        }
+        for (int lane = 0; job.keep_spikes && lane < n_lanes; ++lane)
+            for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
+                const auto& own = spikes[size_t(neuron) * BLOCK + lane];
+                kept[task].insert(kept[task].end(), own.begin(), own.end());
+            }
+    }
+
+  private:
+    template <int VECTORS>
+    void run(int neuron, int64_t at, int n_lanes) {
+        std::vector<int32_t>* const own = &spikes[size_t(neuron) * BLOCK];
+        Cursor teacher[BLOCK];
+        for (int lane = 0; lane < n_lanes; ++lane) {
+            own[lane].clear();
+            if (neuron < p.n_hidden[0]) continue;
+            teacher[lane].next = job.teacher + ((at + lane) * p.n_outputs + neuron - p.n_hidden[0]) * job.teacher_length;
+            teacher[lane].end = teacher[lane].next + job.teacher_length;
+        }
+        Real x[VECTORS][N_STATE], lane_number[VECTORS];
+        Mask able[VECTORS];
+        EACH_VECTOR {
+            EACH_VARIABLE x[v][i] = splat(job.initial[i]);
+            for (int l = 0; l < LANES; ++l) lane_number[v][l] = v * LANES + l;
+            able[v] = lane_number[v] < splat(n_lanes);
+        }
+        Scalar* const traces = VECTORS == 1 && job.traces ? job.traces + neuron * job.n_steps * N_STATE : nullptr;
+        const bool once = job.once;
+        for (int64_t begin = 0; begin < job.n_steps; begin += WINDOW) {
+            const int64_t end = std::min(begin + WINDOW, job.n_steps);
+            synapses.prepare(begin, end, reinterpret_cast<Scalar*>(sums.get()), VECTORS * LANES);
+            std::fill_n(taught, end - begin, 0);
+            for (int lane = 0; lane < n_lanes; ++lane)
+                for (int64_t step; (step = teacher[lane].step(0)) < end; ++teacher[lane].next)
+                    taught[step - begin] |= 1u << lane;
+            Real n = splat(begin);
+            Real* sum = sums.get();
+            for (int64_t step = begin; step < end; ++step, n += 1, sum += VECTORS) {
+                Mask fired[VECTORS];
+                uint32_t lanes = 0;
+                EACH_VECTOR {
+                    integrate(x[v], k, n);
+                    fired[v] = fires(x[v], k, n) & able[v];
+                    lanes |= lanes_of(fired[v]) << (v * LANES);
+                }
+                if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
+                if (lanes) EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k, n); });
+                if (synapses.waiting(step - begin))
+                    synapses.arrive(step - begin, n, [&](int lane, Scalar w) __attribute__((always_inline)) {
+                        if (ADDITIVE) sum[lane / LANES] += lane_number[0] == splat(lane % LANES) ? splat(w) : Real{};
+                        else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, k, n, splat(w)); });
+                    });
+                if (ADDITIVE) EACH_VECTOR {
+                    receive(x[v], k, n, sum[v]);
+                    sum[v] = Real{};
+                }
+                if (lanes) {
+                    EACH_VECTOR {
+                        where(fired[v], x[v], [&](Real* y) { reset(y, k, n); });
+                        if (once) able[v] &= ~fired[v];
+                    }
+                    for (; lanes; lanes &= lanes - 1) {
+                        own[__builtin_ctz(lanes)].push_back(step);
+                        synapses.answer<false>(__builtin_ctz(lanes), n);
+                    }
+                }
+                for (lanes = taught[step - begin]; lanes; lanes &= lanes - 1)
+                    synapses.answer<true>(__builtin_ctz(lanes), n);
+            }
+        }
+        Real zero[VECTORS] = {};  // NaN unless every variable is finite
+        EACH_VECTOR EACH_VARIABLE zero[v] += x[v][i] * 0;
+        for (int lane = 0; lane < n_lanes; ++lane) {
+            // A neuron that has had its one spike may do as it likes.
+            const bool diverged = zero[lane / LANES][lane % LANES] != 0 && !(once && own[lane].size());
+            if (diverged) own[lane].clear();
+            job.counts[(at + lane) * wiring.n_neurons + neuron] = diverged ? -1 : own[lane].size();
+        }
+    }
+
+    template <typename Change>
+    INLINE void where(Mask mask, Real* x, Change change) {
+        Real after[N_STATE];
+        EACH_VARIABLE after[i] = x[i];
+        change(after);
+        EACH_VARIABLE x[i] = mask ? after[i] : x[i];
+    }
+};
+
+// Return the spikes, which must then be given to collect_spikes.
+extern "C" Spikes* spike_trains(const Trains* trains, const Population* population, int64_t n_threads) {
+    const int64_t n_tasks = (trains->n_samples + BLOCK - 1) / BLOCK;
+    Spikes* spikes = new Spikes(n_tasks);
+    share_out<TrainWorker>(TrainJob{*trains, *population, *spikes}, n_tasks, n_threads);
+    return spikes;
+}
+
+// Copy the spikes end to end into `to`, unless that is null, and free them.
+extern "C" void collect_spikes(Spikes* spikes, int32_t* to) {
+    if (to) for (const auto& block : *spikes) to = std::copy(block.begin(), block.end(), to);
+    delete spikes;
+}
