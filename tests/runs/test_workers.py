@@ -65,6 +65,10 @@ def test_processes_times_threads_fit_the_cores(monkeypatch, jobs, n_tasks, threa
     assert Workers(jobs).threads(n_tasks) == threads
 
 
+def test_a_round_of_slices_fills_the_cores():
+    assert [Workers(jobs=4).evenly(n) for n in (2, 4, 5, 11)] == [2, 4, 4, 8]
+
+
 def test_jobs_below_one_are_refused():
     with pytest.raises(SpikefrontError, match="1 or more"):
         Workers(jobs=0)

@@ -44,7 +44,12 @@ def of_synapse(synapse: Synapse, neuron: Neuron) -> Agreement:
     interval_ms = 1000 / rng.uniform(40, 140, (32, network.n_inputs + 1, 1))
     trains = interval_ms * (np.arange(14) + rng.uniform(0, 0.1, (*interval_ms.shape[:2], 14)))
     inputs, teacher = trains[:, :-1], trains[:, -1:]
-    one, other = (s.spike_trains(network, inputs, [Pathway(synapse)], teacher) for s in simulators)
+    # Of both signs, so that neurons also fire behind a synapse that mostly inhibits.
+    weights = network.weight * rng.uniform(-1, 2, (len(inputs), 1))
+    one, other = (
+        each.spike_trains(network, inputs, [Pathway(synapse)], teacher, weights)
+        for each in simulators
+    )
     same = sum(
         len(np.intersect1d(one.train(*place), other.train(*place)))
         for place in np.ndindex(one.counts.shape)

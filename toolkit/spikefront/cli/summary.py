@@ -14,7 +14,9 @@ def describe(front: Front, folder: Path) -> str:
     rows = listing(front)
     errors = [name for name in ("train_error", "test_error") if name in rows]
     sizes = rows.columns.intersection(["connections", "rules", "features"])
-    table = rows[list(dict.fromkeys([*front.objectives[1:], *sizes, *errors, "file"]))].copy()
+    table = rows[
+        list(dict.fromkeys([*front.objectives[1:], *sizes, front.objectives[0], *errors, "file"]))
+    ].copy()
     table[errors] = rows[errors].map("{:.1%}".format)
     table[""] = [
         ", ".join(mark for mark in ("chosen", "knee") if row[mark]) for _, row in rows.iterrows()

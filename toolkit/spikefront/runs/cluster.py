@@ -32,7 +32,7 @@ class Cluster:
         if not address.strip():  # Dask would start a cluster of its own.
             raise SpikefrontError("The scheduler's address is empty.")
         try:
-            self._client = self._dask.Client(address, set_as_default=False)
+            self._client = _connect(self._dask.Client, address)
         except (OSError, ValueError, RuntimeError) as error:
             raise SpikefrontError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         if not self._client.nthreads():
@@ -72,6 +72,18 @@ class Cluster:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(function, *futures, key=f"spikefront-{secrets.token_hex(8)}")
+
+
+def _connect(kind: Any, address: str) -> Any:
+    # In two steps, to close a client whose start fails or is interrupted. Left open, it holds up
+    # the end of the program for a minute.
+    client = kind.__new__(kind)
+    try:
+        client.__init__(address, set_as_default=False)
+    except BaseException:
+        client.close()
+        raise
+    return client
 
 
 def _call(version: str, function: Callable[..., Any], task: Any, *shared: Any) -> Any:

@@ -55,14 +55,14 @@ class Searches:
         self._seeds, self._states, self._checkpoint = seeds, dict(states or {}), checkpoint
         self._fronts: dict[int, Front] = {}
         self._running: dict[int, Search[Any]] = {}
-        self._shown = {seed: len(state["history"]) - 1 for seed, state in self._states.items()}
+        self._reached = {seed: len(state["history"]) - 1 for seed, state in self._states.items()}
 
     def run(self, workers: Workers, progress: bool = False) -> list[Front]:
         """Run each search to its end, and return their fronts in the order of the seeds."""
         pause = 0.2 if sys.stderr.isatty() else 30.0
         with tqdm(
             total=self._generations * len(self._seeds),
-            initial=sum(self._shown.values()),
+            initial=sum(self._reached.values()),
             desc="Evolving",
             unit="gen",
             mininterval=pause,
@@ -74,7 +74,8 @@ class Searches:
                 if workers.in_process(len(left)):
                     self._finish_here(left[0], workers.threads(1), bar)
                 else:
-                    self._advance_on(workers, left, bar)
+                    left.sort(key=lambda seed: self._reached.get(seed, -1))
+                    self._advance_on(workers, left[: workers.evenly(len(left))], bar)
         return [self._fronts[seed] for seed in self._seeds]
 
     def so_far(self) -> dict[int, Front]:
@@ -113,8 +114,8 @@ class Searches:
         self._show(seed, made.generation, bar)
 
     def _show(self, seed: int, generation: int, bar: "tqdm[Any]") -> None:
-        bar.update(generation - self._shown.get(seed, 0))
-        self._shown[seed] = generation
+        bar.update(generation - self._reached.get(seed, 0))
+        self._reached[seed] = generation
 
 
 def _resume(

@@ -58,6 +58,10 @@ class Workers:
             return 1  # Dask gives each of a worker's cores a task of its own.
         return max(1, min(self.jobs, int(joblib.cpu_count())) // max(1, n_tasks))
 
+    def evenly(self, n_tasks: int) -> int:
+        """Return how many of so many equally long tasks leave no core of this machine waiting."""
+        return n_tasks if self._cluster or n_tasks < self.jobs else n_tasks - n_tasks % self.jobs
+
     def map(
         self,
         function: Callable[..., Result],
