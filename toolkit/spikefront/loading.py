@@ -6,8 +6,12 @@ from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
 from spikefront.classifier.base import NETWORK_FILE
+from spikefront.fuzzy import FuzzyClassifier
 
-_KINDS: dict[str, type[Classifier]] = {"first_spike": FirstSpikeClassifier}
+_KINDS: dict[str, type[Classifier]] = {
+    "first_spike": FirstSpikeClassifier,
+    "fuzzy": FuzzyClassifier,
+}
 
 
 def load(path: str | Path) -> Classifier:

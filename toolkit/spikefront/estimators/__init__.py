@@ -1,5 +1,6 @@
 """The scikit-learn classifiers."""
 
+from spikefront.estimators.fuzzy import FuzzySpikingClassifier
 from spikefront.estimators.pareto import ParetoSpikingClassifier
 
-__all__ = ["ParetoSpikingClassifier"]
+__all__ = ["FuzzySpikingClassifier", "ParetoSpikingClassifier"]

@@ -2,6 +2,7 @@
 
 from spikefront.plots.confusion import plot_confusion
 from spikefront.plots.front import plot_front, plot_progress
+from spikefront.plots.memberships import plot_memberships
 from spikefront.plots.network import plot_network
 from spikefront.plots.spikes import plot_potentials, plot_response, plot_spikes
 from spikefront.plots.style import new_figure, save, write
@@ -10,6 +11,7 @@ __all__ = [
     "new_figure",
     "plot_confusion",
     "plot_front",
+    "plot_memberships",
     "plot_network",
     "plot_potentials",
     "plot_progress",

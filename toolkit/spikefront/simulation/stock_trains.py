@@ -39,7 +39,7 @@ class StockTrains:
             part = job._replace(inputs=job.inputs[own], teacher=teacher)
             with brian2_session() as b2:
                 parts.append(self._run(b2, part, fields[own].copy()))
-        return TrainResult(*map(np.concatenate, zip(*parts, strict=True)))
+        return TrainResult.joined(parts)
 
     def _run(self, b2: Any, job: TrainJob, fields: Floats) -> TrainResult:
         code, circuit, network = self._neuron.code, job.circuit, job.circuit.network

@@ -1,5 +1,6 @@
 """Spike trains: what goes into a simulation, and what comes out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -41,6 +42,11 @@ class TrainResult(NamedTuple):
     fields: Floats
     #: (neurons, steps, variables)
     traces: Floats
+
+    @classmethod
+    def joined(cls, parts: "Sequence[TrainResult]") -> "TrainResult":
+        """Return the results for consecutive samples as one."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def padded(self, filler: int) -> Ints:
         """Return the steps as (samples, neurons, spikes)."""

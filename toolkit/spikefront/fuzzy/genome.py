@@ -1,0 +1,85 @@
+"""Which rules and conditions to keep, and how wide: the genome of a rule base.
+
+A genome holds a factor on the width of each condition, as (rules, inputs). A negative factor is a
+condition that is switched off, and it comes back with the width that it had.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from spikefront.fuzzy.design import RuleBase
+from spikefront.network import Floats
+
+_CROSSOVER = 0.3
+#: The deviation of a width's logarithm in one mutation, and how far widths may go in all.
+_STEP, _FARTHEST = 0.25, 4.0
+
+
+class RuleGenome:
+    """Makes and varies parts of one full rule base."""
+
+    def __init__(self, full: RuleBase):
+        self._full = full
+
+    def express(self, genome: Floats) -> RuleBase:
+        """Return the rules that have a condition left."""
+        kept = genome > 0
+        used = kept.any(axis=1)
+        # Each condition takes a share of a rule's drive, so fewer must be narrower to say as much.
+        width = self._full.width_hz * np.abs(genome) * np.sqrt(kept.mean(axis=1, keepdims=True))
+        return RuleBase(self._full.centre_hz[used], width[used], kept[used])
+
+    def initial(self, size: int, rng: np.random.Generator) -> list[Floats]:
+        """Return the full rule base, then ones on ever fewer inputs that set the rules apart."""
+        full = self._full
+        contrast = full.centre_hz.std(axis=0) / full.width_hz.mean(axis=0)
+        genomes = [np.ones(full.kept.shape)]
+        for count in np.geomspace(len(contrast), 1, size)[1:].round():
+            rank = np.argsort(np.argsort(-contrast * rng.lognormal(0, 0.3, len(contrast))))
+            genomes.append(genomes[0] * np.where(rank < count, 1, -1))
+        return genomes
+
+    def vary(self, parents: list[Floats], rng: np.random.Generator) -> list[Floats]:
+        """Return a child for each parent, with one or more mutations."""
+        children = []
+        for parent in parents:
+            child = parent.copy()
+            if rng.random() < _CROSSOVER:
+                whole = (len(child), 1) if rng.random() < 0.5 else (1, child.shape[1])
+                mate = parents[rng.integers(len(parents))]
+                child = np.where(rng.random(whole) < 0.5, child, mate)
+            for _ in range(rng.geometric(0.6)):
+                _mutate(child, rng)
+            children.append(child if (child > 0).any() else parent)
+        return children
+
+    @staticmethod
+    def encode(genome: Floats) -> Any:
+        """See `Problem.encode`."""
+        return genome.tolist()
+
+    def decode(self, stored: Any) -> Floats:
+        """See `Problem.decode`."""
+        return np.array(stored, dtype=float).reshape(self._full.kept.shape)
+
+
+def _mutate(genome: Floats, rng: np.random.Generator) -> None:
+    """Switch off, switch on or resize one condition, one rule, or one input in all rules."""
+    action, kept = rng.choice(["off", "on", "resize"], p=[0.35, 0.25, 0.4]), genome > 0
+    places = np.argwhere(kept != (action == "on"))
+    if not len(places):
+        return
+    rule, column = places[rng.integers(len(places))]
+    part = np.zeros_like(kept)
+    match rng.integers(3):
+        case 0:
+            part[rule, column] = True
+        case 1:
+            part[rule] = kept.any(axis=0)
+        case 2:
+            part[:, column] = kept.any(axis=1)
+    size = np.abs(genome[part])
+    if action == "resize":
+        size = (size * rng.lognormal(0, _STEP)).clip(1 / _FARTHEST, _FARTHEST)
+    genome[part] = size * {"off": -1, "on": 1}.get(action, np.sign(genome[part]))

@@ -1,0 +1,73 @@
+"""The membership functions of a fuzzy classifier."""
+
+import math
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from scipy.stats import norm
+
+from spikefront.fuzzy import Condition, FuzzyClassifier
+from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE, axes, legend, literal, short
+
+_MOST_PANELS = 36
+_MOST_NAMED_CLASSES = 12
+
+
+def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axes:
+    """Draw each rule's conditions, with a panel for each input and a colour for each conclusion.
+
+    Of more than 36 inputs, those that set the rules apart most are shown.
+    """
+    curves: dict[tuple[str, str | None], list[tuple[Condition, int]]] = {}
+    for rule in classifier.rules:
+        for condition in rule.conditions:
+            own = curves.setdefault((condition.column, condition.category), [])
+            own.append((condition, classifier.classes.index(rule.conclusion)))
+    channels = [c for c in classifier.coding.channels if (c.column, c.category) in curves]
+    contrast = [_contrast(curves[str(c.column), c.category]) for c in channels]
+    shown = [channels[place] for place in sorted(np.argsort(contrast)[::-1][:_MOST_PANELS])]
+    n_columns = min(len(shown), max(2, math.ceil(math.sqrt(len(shown)))), 5)
+    n_rows = math.ceil(len(shown) / n_columns)
+    ax = axes(ax, max(4.5, 2.4 * n_columns + 0.4), 1.5 * n_rows + 0.9)
+    ax.set_axis_off()
+    place = ax.get_subplotspec()
+    assert place is not None
+    grid, colours = place.subgridspec(n_rows, n_columns), _colours(len(classifier.classes))
+    for index, channel in enumerate(shown):
+        panel, values = ax.figure.add_subplot(grid[index]), np.linspace(*channel.knots, 200)
+        for condition, label in curves[str(channel.column), channel.category]:
+            bell = norm.pdf((values - condition.centre) / condition.width) / norm.pdf(0)
+            panel.plot(values, bell, color=colours[label], lw=1.3)
+        panel.set(xlim=channel.knots, ylim=(0, 1.05), yticks=[0, 1])
+        panel.set_xlabel(short(channel.name, 28), size=9, **literal())
+        panel.set_ylabel("" if index % n_columns else "membership", size=8, color=GREY)
+        panel.locator_params("x", nbins=4)
+        if channel.category is not None:
+            panel.set_xticks([0, 1], ["no", "yes"])
+        panel.tick_params(labelsize=8)
+        panel.spines[["top", "right"]].set_visible(False)
+    named = list(zip(colours, classifier.classes, strict=True))[:_MOST_NAMED_CLASSES]
+    left_out = len(channels) - len(shown)
+    legend(
+        ax,
+        [(Line2D([], [], color=colour), str(label)) for colour, label in named],
+        title=f"{left_out} more inputs are not shown" if left_out else None,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=max(3, n_columns + 1),
+        fontsize=9,
+    )
+    return ax
+
+
+def _contrast(curves: list[tuple[Condition, int]]) -> float:
+    return float(np.std([c.centre for c, _ in curves]) / np.mean([c.width for c, _ in curves]))
+
+
+def _colours(count: int) -> list[str]:
+    if count <= 3:
+        return [BLUE, ORANGE, GREEN][:count]
+    palette = mpl.colormaps["tab10" if count <= 10 else "tab20"]
+    return [mpl.colors.to_hex(palette(index % palette.N)) for index in range(count)]
