@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from spikefront.cli.options import build_parser
-from spikefront.data import BUILT_IN
+from spikefront.data import BUILT_IN, load_dataset
 from spikefront.evolution import OBJECTIVES, PRESETS, Search
 from spikefront.runs import read_front
 
@@ -69,6 +69,20 @@ def test_the_default_search_takes_a_users_file_and_keeps_its_labels_text(spikefr
     lines = spikefront("predict", "runs/my-table", "my table.csv").out.splitlines()
     assert len(lines) == 41
     assert {line.split(",")[0] for line in lines[1:]} == {"'=low()", "-1"}
+
+
+def test_fuzzy_writes_a_run_that_predicts(spikefront):
+    options = ["--generations", 1, "--population", 4, "--rules-per-class", 1, "--neuron", "lif"]
+    done = spikefront("fuzzy", "cancer", *options, "--drop", "mitoses")
+    assert done.status == 0
+    assert "IF " in done.out
+    front = read_front("runs/cancer")
+    assert front.table["rules"].max() <= 2
+    assert Path("runs/cancer/rules.txt").read_text() == f"{front.chosen.rules}\n"
+    assert Path("runs/cancer/report.html").exists()
+    lines = spikefront("predict", "runs/cancer", "cancer").out.splitlines()[526:]
+    expected = front.chosen.predict(load_dataset("cancer").X_test)
+    assert [line.split(",")[0] for line in lines] == expected.tolist()
 
 
 @pytest.mark.parametrize(

@@ -83,4 +83,4 @@ def test_predict_imports_little_and_is_quiet_on_a_closed_pipe(finished):
     assert all(line.startswith("import time:") for line in done.stderr.splitlines())
     assert "pandas" in imported(done)
     heavy = {"brian2", "sympy", "scipy", "sklearn", "matplotlib", "deap", "joblib"}
-    assert not imported(done) & heavy
+    assert imported(done) & heavy == set()

@@ -9,6 +9,8 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from traceback import walk_stack
+from types import FrameType
 
 from spikefront.errors import SpikefrontError
 
@@ -88,14 +90,19 @@ def _dependable_ctrl_c() -> Iterator[None]:
         return
     pressed, report = [], sys.unraisablehook
 
-    def interrupt(*_: object) -> None:
+    def press_soon() -> None:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
         pressed.append(True)
-        raise KeyboardInterrupt
+        if not any(caller.f_code is press_again.__code__ for caller, _ in walk_stack(frame)):
+            raise KeyboardInterrupt
+        press_soon()  # The hook below would lose it too.
 
     def press_again(dropped: "sys.UnraisableHookArgs") -> None:
         # Python prints and drops what is raised in a finalizer, and each import runs some.
         if dropped.exc_type is KeyboardInterrupt:
-            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+            press_soon()
         else:
             report(dropped)
 

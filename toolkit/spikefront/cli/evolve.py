@@ -6,8 +6,9 @@ from pathlib import Path
 from spikefront.cli import summary
 from spikefront.cli.console import note
 from spikefront.cli.settings import build_method
-from spikefront.data import load_dataset
+from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
+from spikefront.fuzzy import FuzzyMethod
 from spikefront.runs import Run, RunFolder, Workers
 from spikefront.runs.results import REPORT_NAME, pictures
 
@@ -16,12 +17,24 @@ _GO_ON = "The same command goes on from the last checkpoint."
 
 def evolve(args: Namespace) -> None:
     """Search for first-spike networks."""
-    _search(PRESETS[args.preset], args)
+    dataset = _read(args)
+    _search(dataset, build_method(PRESETS[args.preset], args.settings, dataset), args)
 
 
-def _search(kind: type[Method], args: Namespace) -> None:
-    dataset = load_dataset(args.data, args.target, args.test, args.seed, args.keep, args.drop)
-    method = build_method(kind, args.settings, dataset)
+def fuzzy(args: Namespace) -> None:
+    """Search for fuzzy rule bases."""
+    dataset, given = _read(args), dict(args.settings)
+    nested = {
+        field: given.pop(field)[1] for field in ("neuron", "rules_per_class") if field in given
+    }
+    _search(dataset, build_method(FuzzyMethod, given, dataset).adjusted(**nested), args)
+
+
+def _read(args: Namespace) -> Dataset:
+    return load_dataset(args.data, args.target, args.test, args.seed, args.keep, args.drop)
+
+
+def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
     note(*dataset.notes)
     run = Run(dataset, method, args.seed, args.runs, args.command_line)
     with RunFolder(run, args.out) as folder:

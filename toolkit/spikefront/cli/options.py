@@ -66,7 +66,8 @@ def build_parser() -> ArgumentParser:
 
     fuzzy = command("fuzzy", "evolve:fuzzy", "find fuzzy spiking rule bases", usage=usage)
     _data_options(fuzzy)
-    _search_options(fuzzy)
+    add = _adder(_search_options(fuzzy))
+    add("--rules-per-class", "rules_per_class", "N", _whole(1), "the most rules for each class")
     _run_options(fuzzy)
 
     predict = command("predict", "predict:predict", "print the class of each row, as CSV")

@@ -1,17 +1,17 @@
 """From the options that were given to the settings of a method."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from spikefront.coding import category_key
 from spikefront.data import Dataset
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.evolution import Method
 
+Kind = TypeVar("Kind", bound=Method)
 
-def build_method(
-    kind: type[Method], given: Mapping[str, tuple[str, Any]], dataset: Dataset
-) -> Method:
+
+def build_method(kind: type[Kind], given: Mapping[str, tuple[str, Any]], dataset: Dataset) -> Kind:
     """Return the method with the `given` options, as field -> (option, value)."""
     values = {field: value for field, (_, value) in given.items()}
     for field, (option, _) in given.items():

@@ -4,9 +4,11 @@ import shlex
 from pathlib import Path
 
 from spikefront.evolution import Front
-from spikefront.runs.results import REPORT_NAME, listing
+from spikefront.fuzzy import FuzzyClassifier
+from spikefront.runs.results import REPORT_NAME, RULES_NAME, listing
 
 _MOST_ROWS = 40
+_MOST_RULE_LINES = 60
 
 
 def describe(front: Front, folder: Path) -> str:
@@ -33,9 +35,19 @@ def describe(front: Front, folder: Path) -> str:
         [
             *map(str.rstrip, lines),
             "",
+            *_rules(front, folder),
             f"Chosen on training rows alone: {count} connection{'' if count == 1 else 's'}, "
             f"{chosen['train_error']:.1%} error in training{tested}.",
             f"Report:  {folder / REPORT_NAME}",
             f"Predict: spikefront predict {shlex.quote(str(folder / 'network.json'))} DATA",
         ]
     )
+
+
+def _rules(front: Front, folder: Path) -> list[str]:
+    if not isinstance(chosen := front.chosen, FuzzyClassifier):
+        return []
+    lines = str(chosen.rules).splitlines()
+    if len(lines) > _MOST_RULE_LINES:
+        lines = [f"The {len(chosen.rules)} rules are in {folder / RULES_NAME}."]
+    return [*lines, ""]

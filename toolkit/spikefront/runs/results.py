@@ -6,15 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from spikefront import documents
+from spikefront import documents, files
 from spikefront.evolution import Front
+from spikefront.fuzzy import FuzzyClassifier
 from spikefront.loading import classifier_from_dict
 from spikefront.runs.tabular import write_csv
 
 FRONT_FILE = documents.Format("spikefront front", version=1)
 FRONT_NAME = "front.json"
 
-REPORT_NAME = "report.html"
+REPORT_NAME, RULES_NAME = "report.html", "rules.txt"
 #: The files that are made from it, and so are out of date once a search goes on.
 DERIVED = (
     "front.csv",
@@ -24,6 +25,7 @@ DERIVED = (
     "front.png",
     "network.png",
     REPORT_NAME,
+    RULES_NAME,
 )
 
 #: Writes one file, given its path.
@@ -80,12 +82,15 @@ def listing(front: Front) -> pd.DataFrame:
 def writers(front: Front) -> dict[str, Writer]:
     """Return what writes each table and network of a run folder, by the file's name."""
     saves = [classifier.save for classifier in front.classifiers]
-    return {
+    made: dict[str, Writer] = {
         "network.json": front.chosen.save,
         **dict(zip(network_names(len(front)), saves, strict=True)),
         "front.csv": partial(write_csv, table=listing(front)),
         "history.csv": partial(write_csv, table=front.history),
     }
+    if isinstance(chosen := front.chosen, FuzzyClassifier):
+        made[RULES_NAME] = partial(files.write_text, text=f"{chosen.rules}\n")
+    return made
 
 
 def pictures(front: Front) -> dict[str, Writer]:

@@ -68,7 +68,7 @@ class Searches:
             mininterval=pause,
             maxinterval=2 * pause,
             miniters=1,
-            disable=not progress,
+            disable=not (progress and self._generations),
         ) as bar:
             while left := [seed for seed in self._seeds if seed not in self._fronts]:
                 if workers.in_process(len(left)):
