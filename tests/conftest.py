@@ -61,3 +61,11 @@ def random_classifier():
         )
 
     return make
+
+
+@pytest.fixture(scope="session")
+def awkward_fuzzy_front(awkward_table):
+    """The front of one fuzzy classifier, trained on `awkward_table`."""
+    from spikefront.fuzzy import FuzzyMethod
+
+    return sf.evolve(*awkward_table, FuzzyMethod())

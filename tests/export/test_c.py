@@ -145,3 +145,8 @@ def test_is_its_own_header_and_needs_no_heap_or_writable_data(race, tmp_path):
     symbols = run("nm", "network.o")
     assert b"predict" in symbols
     assert not any(mark in symbols.lower() for mark in (b"alloc", b" b ", b" d "))
+
+
+def test_a_fuzzy_classifier_is_sent_to_brian2(awkward_fuzzy_front):
+    with pytest.raises(sf.SpikefrontError, match="to brian2"):
+        to_c(awkward_fuzzy_front.chosen)

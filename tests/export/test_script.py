@@ -4,6 +4,7 @@ import runpy
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -128,3 +129,20 @@ def test_a_models_own_words_are_left_out(race):
     script = to_brian2(race[0].replace(neuron=keys))
     assert ast.parse(script).body
     assert "marker" not in script
+
+
+def test_fuzzy_classifier(awkward_table, awkward_fuzzy_front, imported, tmp_path, capfdbinary):
+    classifier, table = awkward_fuzzy_front.chosen, tmp_path / "rows.csv"
+    # The labels are random, so give each class its own rules. Narrow ones leave some rows silent.
+    network = classifier.network
+    own = network.source % 3 == network.target % 3
+    weight = np.where(network.source < network.n_inputs, network.weight, own * classifier.gain)
+    classifier = classifier.replace(network=network.replace(weight=weight))
+    classifier = classifier.replace(width_hz=[0.6 * width for width in classifier.width_hz])
+    awkward_table[0][:60].to_csv(table, index=False)
+    imported(classifier)["main"](table)
+    printed = capfdbinary.readouterr().out
+    assert printed == printed_by_toolkit(classifier, table)
+    answers = pd.read_csv(io.BytesIO(printed))
+    assert answers["prediction"].nunique() > 1
+    assert {"spike", "silence"} <= set(answers["decided_by"])

@@ -167,3 +167,14 @@ assert plots.plot_front(front) is sys.modules["matplotlib.pyplot"].gca()
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert (tmp_path / "front.png").exists()
+
+
+def test_a_fuzzy_classifier_shows_its_spike_trains(awkward_table, awkward_fuzzy_front, ax):
+    classifier, row = awkward_fuzzy_front.chosen, awkward_table[0][:1]
+    counts = classifier.wired().spike_trains(classifier.coding.apply(row)).counts[0].tolist()
+    plots.plot_spikes(classifier, row, ax)
+    assert [len(events.get_positions()) for events in ax.collections[-len(counts) :]] == counts
+    dots = plots.plot_potentials(classifier, row, plots.new_figure().add_subplot()).lines[1::2]
+    assert [len(line.get_xdata()) for line in dots] == counts[-3:]
+    assert max(counts[-3:]) > 1
+    assert "r1" in texts(plots.plot_network(classifier, plots.new_figure().add_subplot()))

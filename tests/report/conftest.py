@@ -20,3 +20,13 @@ def run(awkward_table, random_classifier, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
     write_report(path, front, dataset, "spikefront evolve '</pre><!--.csv'")
     return front, dataset, path
+
+
+@pytest.fixture(scope="session")
+def fuzzy_run(awkward_table, awkward_fuzzy_front, tmp_path_factory):
+    """Like `run`, for a fuzzy classifier."""
+    X, y = awkward_table
+    dataset, front = Dataset("rows", X, X[:30], y, y[:30], ()), awkward_fuzzy_front
+    path = tmp_path_factory.mktemp("fuzzy") / "report.html"
+    write_report(path, front, dataset, "spikefront fuzzy rows.csv")
+    return front, dataset, path

@@ -102,3 +102,19 @@ def test_fits_a_phone_and_follows_the_window(run, opened):
     page.set_viewport_size({"width": 700, "height": 800})
     page.wait_for_selector('#front svg[width^="6"]')
     assert page.locator("#activity svg").bounding_box()["width"] > 600
+
+
+def test_a_fuzzy_classifier_shows_its_rules_and_memberships(fuzzy_run, opened):
+    front, _, path = fuzzy_run
+    page, rules = opened(path, width=340), front.chosen.rules
+    shown = page.locator("#rules li").all_text_contents()
+    for rule, text in zip(rules, shown, strict=True):
+        assert all(str(part) in text for part in (*rule.conditions, f"THEN {rule.conclusion}"))
+    assert page.locator("#memberships .series").count() == front.chosen.sizes()["conditions"]
+    page.locator("#rules li").first.focus()
+    page.keyboard.press("ArrowDown")
+    assert page.locator("#memberships .series:not(.dim)").count() == len(rules[1].conditions)
+    assert page.locator(".model").count() == 3
+    assert page.locator("#activity .series").count() == len(rules) + 3
+    assert page.locator("img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 340

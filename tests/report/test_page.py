@@ -40,7 +40,7 @@ def test_samples_hold_the_spikes_of_the_first_test_row_of_each_class(run):
         expected = classifier.simulator().first_spikes([classifier.network], inputs)[0, 0]
         np.testing.assert_allclose([[*own, np.nan][0] for own in sample["spikes"][-3:]], expected)
         first = np.nanargmin(expected)
-        levels = base64.b64decode(sample["potentials"][first - 3]["levels"])
+        levels = base64.b64decode(sample["potentials"][first - 3])
         assert levels[-1] == 255
         assert (len(levels) - 1) * sample["step_ms"] == pytest.approx(expected[first])
 

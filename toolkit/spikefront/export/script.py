@@ -2,14 +2,18 @@
 
 import ast
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import compress
 from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
 from spikefront.data import cells
 from spikefront.equations import syntax
+from spikefront.equations.chain import EFFICACY
+from spikefront.equations.renaming import rename
 from spikefront.errors import SpikefrontError
 from spikefront.export.rendering import render
+from spikefront.fuzzy import FuzzyClassifier
 from spikefront.network import Population
 from spikefront.runs.tabular import PREDICTION_HEADER, prediction_lines
 from spikefront.simulation.clock import _HALF_UP, Clock
@@ -24,33 +28,54 @@ def to_brian2(classifier: Classifier) -> str:
 
     It runs as ``python FILE DATA.csv``.
     """
-    if not isinstance(classifier, FirstSpikeClassifier):
-        raise SpikefrontError(f"Give a classifier, such as front.chosen, not {classifier!r:.60}.")
-    clock = Clock(classifier.duration_ms, classifier.dt_ms)
+    if not isinstance(classifier, FirstSpikeClassifier | FuzzyClassifier):
+        raise SpikefrontError(
+            f"Give a classifier, such as front.chosen, not a {type(classifier).__name__}."
+        )
+    network, code = classifier.network, classifier.neuron.code
+    filters: dict[str, Callable[..., str]] = {
+        "literal": ascii,
+        "listed": _listed,
+        "lines": _lines,
+        "quantities": _quantities,
+        "rows": _rows,
+    }
+    arrays = network.source, network.target, network.weight, network.delay_ms
+    terminals = list(zip(*(array.tolist() for array in arrays), strict=True))
+    if isinstance(classifier, FuzzyClassifier):
+        parts = _fuzzy(classifier, terminals)
+    else:
+        live = Population.of([network]).live_rows(from_input=False)
+        parts = {"terminals": list(compress(terminals, live)), "units": _units(code.parameters)}
     return render(
         f"{classifier.kind}.py.j2",
-        {"literal": ascii, "listed": _listed, "lines": _lines, "quantities": _quantities},
+        filters,
         classifier=classifier,
-        clock=clock,
+        code=code,
+        clock=Clock(classifier.duration_ms, classifier.dt_ms),
+        batch=max(1, _BATCH_SIZE // (network.n_neurons + len(terminals))),
         half_up=_HALF_UP,
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
         cell_rules=_cell_rules(),
-        **_first_spike(classifier, clock),
+        **parts,
     )
 
 
-def _first_spike(classifier: FirstSpikeClassifier, clock: Clock) -> dict[str, Any]:
-    network, code = classifier.network, classifier.neuron.code
-    live = Population.of([network]).live_rows(from_input=False)
-    live &= clock.steps(network.delay_ms) < clock.n_steps
-    arrays = network.source, network.target, network.weight, network.delay_ms
+def _fuzzy(classifier: FuzzyClassifier, terminals: list[tuple[Any, ...]]) -> dict[str, Any]:
+    circuit, code = classifier.wired().circuit, classifier.neuron.code
+    chain, size = circuit.chains[0], len(circuit.rows[0])
+    weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
+    fields = circuit.fields[0, :size, : len(chain.fields)].tolist()
     return {
-        "network": network,
-        "code": code,
-        "units": _units(code.parameters),
-        "terminals": list(zip(*(array[live].tolist() for array in arrays), strict=True)),
-        "batch": max(1, _BATCH_SIZE // (network.n_neurons + len(live))),
+        "chain": chain,
+        "on_pre": f"{chain.events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
+        "conditions": [
+            (source, target, *values, delay_ms)
+            for (source, target, _, delay_ms), values in zip(terminals[:size], fields, strict=True)
+        ],
+        "terminals": terminals[size:],
+        "units": _units(code.parameters, chain.parameters),
     }
 
 
@@ -74,6 +99,10 @@ def _quantities(parameters: Mapping[str, str]) -> str:
 def _lines(checked: str) -> str:
     """Return a literal of a model's checked text, which holds no quote or backslash."""
     return f'"""\n{checked}\n"""' if "\n" in checked else ascii(checked)
+
+
+def _rows(rows: Iterable[object]) -> str:
+    return "[\n" + "".join(f"    {row!a},\n" for row in rows) + "]"
 
 
 def _listed(values: Iterable[object]) -> str:

@@ -10,11 +10,15 @@ import pandas as pd
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
 from spikefront.coding import as_table
+from spikefront.coding.rates import regular_trains
 from spikefront.equations import Neuron, syntax
 from spikefront.equations.lowering import Block
 from spikefront.errors import DataError
+from spikefront.fuzzy import FuzzyClassifier
+from spikefront.fuzzy.network import FuzzyNetwork
 from spikefront.network import Floats
-from spikefront.simulation.clock import Clock
+from spikefront.plots.names import known_kind, targets_ms
+from spikefront.simulation import Simulator
 from spikefront.simulation.trains import Traces
 
 #: The units in which potentials are shown, with their size in SI units.
@@ -75,9 +79,9 @@ class Activity:
     time_ms: Floats
     #: The spike times of each neuron: inputs, hidden neurons and outputs.
     spikes_ms: list[Floats]
-    #: For each hidden neuron and output, its potential at each time, and what that potential is.
+    #: The value of `potential` in each hidden neuron and output, at each time.
     values: Floats
-    potentials: list[Potential]
+    potential: Potential
     #: Whether neurons fire at most once. Their values are then NaN after the spike.
     once: bool
 
@@ -94,21 +98,35 @@ def one_row(classifier: Classifier, row: Any) -> pd.DataFrame:
 
 def activities(classifier: Classifier, table: pd.DataFrame) -> list[Activity]:
     """Simulate each row of a short table."""
-    assert isinstance(classifier, FirstSpikeClassifier)
-    clock, simulator = Clock(classifier.duration_ms, classifier.dt_ms), classifier.simulator()
-    potential, found = potential_of(classifier.neuron), []
-    for input_ms in clock.milliseconds(clock.spike_steps(classifier.coding.apply(table))):
-        traces = simulator.traces(classifier.network, input_ms, once=True)
-        spikes = _trains(input_ms[:, None]) + _trains(traces.spikes_ms)
-        answered = any(map(len, spikes[-classifier.network.n_outputs :]))
-        targets = getattr(classifier.readout, "target_ms", ())
-        last = np.concatenate([*spikes, targets]).max() if answered else np.inf
-        shown = traces.time_ms <= 1.15 * last + 5 * clock.dt_ms
-        values = potential.until_spike(traces)[:, shown]
-        found.append(
-            Activity(traces.time_ms[shown], spikes, values, [potential] * len(values), True)
-        )
-    return found
+    classifier = known_kind(classifier)
+    coded = classifier.coding.apply(table)
+    if isinstance(classifier, FuzzyClassifier):
+        return [_of_trains(classifier.wired(), rates_hz) for rates_hz in coded]
+    simulator = classifier.simulator()
+    return [_of_first_spikes(classifier, simulator, input_ms) for input_ms in coded]
+
+
+def _of_first_spikes(
+    classifier: FirstSpikeClassifier, simulator: Simulator, input_ms: Floats
+) -> Activity:
+    clock, potential = simulator.clock, potential_of(classifier.neuron)
+    traces = simulator.traces(classifier.network, input_ms, once=True)
+    spikes = _trains(clock.milliseconds(clock.spike_steps(input_ms[:, None])))
+    spikes += _trains(traces.spikes_ms)
+    answered = any(map(len, spikes[-classifier.network.n_outputs :]))
+    targets = [time for _, time in targets_ms(classifier)]
+    last = np.concatenate([*spikes, targets]).max() if answered else np.inf
+    shown = traces.time_ms <= 1.15 * last + 5 * clock.dt_ms
+    values = potential.until_spike(traces)[:, shown]
+    return Activity(traces.time_ms[shown], spikes, values, potential, once=True)
+
+
+def _of_trains(network: FuzzyNetwork, rates_hz: Floats) -> Activity:
+    clock, potential = network.simulator.clock, potential_of(network.simulator.neuron)
+    traces = network.traces(rates_hz)
+    inputs = clock.milliseconds(clock.spike_steps(regular_trains(rates_hz, clock.duration_ms)))
+    spikes = _trains(inputs) + _trains(traces.spikes_ms)
+    return Activity(traces.time_ms, spikes, potential.of(traces), potential, once=False)
 
 
 def _trains(spikes_ms: Floats) -> list[Floats]:

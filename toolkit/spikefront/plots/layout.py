@@ -77,7 +77,7 @@ def lay_out(network: Network) -> Layout:
     edges = connections(network)
     columns = _columns(network, edges)
     labelled = len(edges) <= MOST_LABELLED
-    tallest = max((42.0 if labelled else 13.0) * len(columns[0]), 32.0 * max(map(len, columns[1:])))
+    tallest = max((42.0 if labelled else 14.0) * len(columns[0]), 32.0 * max(map(len, columns[1:])))
     lines = sum(edge.label().count("\n") + 1 for edge in edges) if labelled else 0
     height = max(120.0, tallest, 15.0 * lines)
     width = max(380.0, 170.0 * (len(columns) - 1), min(height, 700.0))

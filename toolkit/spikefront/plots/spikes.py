@@ -47,7 +47,7 @@ def plot_potentials(classifier: Classifier, row: Any, ax: Axes | None = None) ->
     """Plot the potentials of the outputs, and in grey of the hidden neurons, for one row."""
     network, names = named_network(classifier)
     (activity,) = activities(classifier, one_row(classifier, row))
-    ax, potential, entries = axes(ax, 7.5), activity.potentials[-1], []
+    ax, potential, entries = axes(ax, 7.5), activity.potential, []
     for place, values in enumerate(activity.values):
         output = place - network.n_hidden
         if output < 0 and not activity.once:

@@ -20,6 +20,8 @@ from spikefront.plots.style import number
 _DECISIONS = 100_000
 _FEWEST_ROWS = 1000
 _MOST_SAMPLED_CLASSES = 12
+#: In a network with more neurons, those that fire last show only their spikes.
+_MOST_POTENTIALS = 40
 #: The points of all potentials on a page, and the fewest and most of one.
 _POINTS = 600_000
 _POINTS_OF_ONE = (60, 2000)
@@ -90,33 +92,36 @@ class Behaviour:
                 verdict += ", because no output fires"
                 verdict += "; that counts as an error" * classifier.silence_is_error
             verdict += ", by the rule for ties." if decisions.tied[place] else "."
-            share = _POINTS // (self._n_networks * len(self.sampled) * len(activity.values))
-            drawn = _activity(activity, neurons, int(np.clip(share, *_POINTS_OF_ONE)))
+            drawn = _activity(activity, neurons, _POINTS // (self._n_networks * len(self.sampled)))
             found.append({"verdict": verdict, **drawn})
         return found
 
 
-def _activity(activity: Activity, neurons: list[int], most_points: int) -> dict[str, Any]:
+def _activity(activity: Activity, neurons: list[int], points: int) -> dict[str, Any]:
+    """Return the spikes of `neurons`, and their potentials in about this many points in all."""
     time, n_inputs = activity.time_ms, len(activity.spikes_ms) - len(activity.values)
-    stride = -(-len(time) // most_points)
-    potentials: list[dict[str, Any] | None] = [None] * len(activity.spikes_ms)
-    ranges = []
-    for potential in dict.fromkeys(activity.potentials):
-        (own,) = np.nonzero([other == potential for other in activity.potentials])
-        values, level = activity.values[own], potential.threshold
-        known = np.append(values[np.isfinite(values)], [] if level is None else level)
-        low, span = known.min(), np.ptp(known) or 1.0
-        ranges.append(f"{potential.title} from {number(low)} to {number(low + span)}")
-        for place, levels in zip(own, _bytes((values - low) / span, stride), strict=True):
-            threshold = None if level is None else round((level - low) / span, 3)
-            potentials[n_inputs + place] = {"levels": levels, "threshold": threshold}
+    first_spikes = [train[0] if len(train) else np.inf for train in activity.spikes_ms[n_inputs:]]
+    traced = np.argsort(first_spikes, kind="stable")[:_MOST_POTENTIALS]
+    stride = -(-len(time) // int(np.clip(points // len(traced), *_POINTS_OF_ONE)))
+    values, level = activity.values[traced], activity.potential.threshold
+    known = np.append(values[np.isfinite(values)], [] if level is None else level)
+    low, high = known.min(), known.max()
+    if level is not None and level > (rest := values[0, 0]):
+        # Deep inhibition would flatten all that happens between rest and threshold.
+        low = max(low, rest - (level - rest))
+    span = high - low or 1.0
+    encoded = dict(zip(traced + n_inputs, _bytes((values - low) / span, stride), strict=True))
     return {
         "once": activity.once,
         "end_ms": float(time[-1]),
         "step_ms": float(time[min(stride, len(time) - 1)]),
-        "key": f"Bars are spikes, and dashed lines thresholds. Curves show {'; '.join(ranges)}.",
+        "key": "Bars are spikes"
+        + ", and dashed horizontal lines thresholds" * (level is not None)
+        + f". Curves show {activity.potential.title} from {number(low)} to {number(high)}"
+        + (", and are cut off below that." if low > known.min() else "."),
+        "threshold": None if level is None else round((level - low) / span, 3),
         "spikes": [[round(t, 4) for t in activity.spikes_ms[n].tolist()] for n in neurons],
-        "potentials": [potentials[neuron] for neuron in neurons],
+        "potentials": [encoded.get(neuron) for neuron in neurons],
     }
 
 
@@ -124,5 +129,5 @@ def _bytes(shares: Floats, stride: int) -> list[str]:
     """Encode rows of values from 0 to 1 as the page reads them, with the peak of each stride."""
     starts = np.arange(-(stride // 2), shares.shape[1], stride).clip(0)
     peaks = np.fmax.reduceat(shares, starts, axis=1)
-    levels = np.where(np.isfinite(peaks), 1.5 + 254 * peaks, 0).astype(np.uint8)
+    levels = np.where(np.isfinite(peaks), 1.5 + 254 * peaks.clip(0), 0).astype(np.uint8)
     return [base64.b64encode(row.tobytes().rstrip(b"\0")).decode() for row in levels]

@@ -18,6 +18,7 @@ from spikefront.plots.front import is_wide, runs_of, title
 from spikefront.plots.names import models_of, targets_ms, weight_words
 from spikefront.report.behaviour import Behaviour
 from spikefront.report.diagram import diagram
+from spikefront.report.rules import rule_base
 
 _SCRIPTS = ("drawing", "front", "diagram", "behaviour", "rules", "page")
 #: The measures that are shown beside the objectives, if the front has them.
@@ -53,6 +54,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
                 "title": f"{row + 1} of {len(front)}{marks} · {heads[0]}: {cells[0]}",
                 "measures": list(zip(heads, cells, strict=True)),
                 "diagram": drawn,
+                "rules": rule_base(classifier),
                 "confusion": behaviour.confusions(classifier, whole=row == chosen),
                 "samples": behaviour.samples(classifier, neurons),
             }
@@ -67,7 +69,6 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         "radius": layout.RADIUS,
         "front": _front(front),
         "progress": _progress(front),
-        "rules": None,
         "networks": networks,
     }
     page = _render(
@@ -124,7 +125,7 @@ def _front(front: Front) -> dict[str, Any]:
 def _progress(front: Front) -> list[dict[str, Any]]:
     titles = {"fit": f"lowest {title(front.objectives[0])}", "front_size": "networks on the front"}
     history, panels = front.history, []
-    for column in [name for name in titles if name in history and len(history)]:
+    for column in [name for name in titles if name in history and history["generation"].any()]:
         lines = []
         for run in runs_of(front):
             kept = np.linspace(0, len(run) - 1, min(len(run), _MOST_GENERATIONS)).astype(int)

@@ -64,14 +64,14 @@ function drawActivity(sample, { neurons }, targets) {
     if (height >= 16) lane.append(laneName(neuron.name, y + height / 2, place < nInputs ? "" : "name"));
     if (potential) {
       const toY = scale({ low: 0, high: 1 }, y + height - 4, y + 6);
-      const points = potentialPoints(potential.levels, (i) => toX(i * sample.step_ms), toY);
+      const points = potentialPoints(potential, (i) => toX(i * sample.step_ms), toY);
       if (points.length) {
         lane.append(
           svg("path", { class: "area", d: `${line(points)}V${points[0][1]}z` }),
           svg("path", { class: "series", d: line(points) }));
       }
-      if (potential.threshold !== null) {
-        lane.append(svg("path", { class: "level", d: `M${left} ${toY(potential.threshold)}H${right}` }));
+      if (sample.threshold !== null) {
+        lane.append(svg("path", { class: "level", d: `M${left} ${toY(sample.threshold)}H${right}` }));
       }
     }
     const [from, length] = potential ? [y, sample.once ? height - 4 : 8] : [y + height / 8, 0.75 * height];

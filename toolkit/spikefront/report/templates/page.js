@@ -35,6 +35,7 @@ function select(row) {
   byId("measures").replaceChildren(...network.measures.map(([name, value]) =>
     html("div", {}, html("dt", {}, name), html("dd", {}, value))));
   drawFront(data, selected, select);
+  if (network.rules) drawRules(network.rules, data.classes);
   drawDiagram(network.diagram, data.radius);
   drawConnections(network.diagram, data.weight);
   drawConfusion(network.confusion, data.classes);
@@ -43,7 +44,6 @@ function select(row) {
 
 function drawAll() {
   if (data.progress.length) drawProgress(data.progress);
-  if (data.rules) drawRules(data.rules);
   select(selected);
 }
 
