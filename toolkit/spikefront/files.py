@@ -20,6 +20,12 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+    except OSError as error:
+        error.filename, error.filename2 = (
+            str(path),
+            None,
+        )  # not the draft, which the user never sees
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

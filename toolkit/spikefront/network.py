@@ -164,6 +164,14 @@ class Population:
             *(np.concatenate([getattr(network, name) for network in networks]) for name in _ARRAYS),
         )
 
+    @classmethod
+    def of_neurons(cls, weight: Floats, delay_ms: Floats) -> Self:
+        """Return a lone neuron for each row of the two arrays, with an input of its own a value."""
+        (count, fan_in), size = weight.shape, weight.size
+        source, target = np.arange(size, dtype=np.int32), np.full(size, size, np.int32)
+        starts, n_hidden = np.arange(count + 1) * fan_in, np.zeros(count, np.int32)
+        return cls(size, 1, n_hidden, starts, source, target, weight.ravel(), delay_ms.ravel())
+
     def __len__(self) -> int:
         return len(self.n_hidden)
 

@@ -45,10 +45,13 @@ class Task:
 
 
 class Trial:
-    """A population on a task. Each measure is an array with a value for each network."""
+    """A population on a task. Each measure is an array with a value for each network.
 
-    def __init__(self, task: Task, population: Population):
-        self.task, self.population = task, population
+    Set `hidden` if `all_steps` will be needed, to simulate only once.
+    """
+
+    def __init__(self, task: Task, population: Population, hidden: bool = False):
+        self.task, self.population, self._hidden = task, population, hidden
         self._clock = task.simulator.clock
 
     @cached_property
@@ -59,7 +62,7 @@ class Trial:
     @cached_property
     def steps(self) -> Steps:
         """The spike of each output: (networks, outputs, samples)."""
-        if "all_steps" in vars(self):
+        if self._hidden:
             return self.all_steps[self.population.output_neurons]
         steps = self.task.simulator.first_steps(self.population, self.task.inputs)
         return steps.reshape(len(self.population), self.population.n_outputs, -1)
@@ -99,13 +102,20 @@ class Trial:
         return self._mean(-np.log(self._credit + np.float32(_LEAST_PROBABILITY)))
 
     @property
-    def loss_gradient(self) -> Floats:
-        """How `loss` changes with each step that an output fires later, for `FirstToFire`."""
-        labels, credit = self.task.labels, self._credit
-        gradient = (labels == np.arange(self.population.n_outputs)[:, None]) - self._probabilities
-        scale = np.float32(self._per_step / len(labels)) * self.task.weights
-        gradient *= (scale * credit / (credit + np.float32(_LEAST_PROBABILITY)))[:, None]
-        return np.asarray(gradient)
+    def margin_derivatives(self) -> tuple[Floats, Floats]:
+        """The slope of `loss` by each sample's log-odds against its class, and its curvature.
+
+        For a sample that is far on the wrong side, the curvature is raised to keep steps short.
+        """
+        credit, share = self._credit, self.task.weights / np.float32(len(self.task.weights))
+        slope = share * (1 - credit) * credit / (credit + np.float32(_LEAST_PROBABILITY))
+        return slope, slope * np.maximum(credit, np.float32(0.3))
+
+    def margin_gradient(self, samples: NDArray[np.intp]) -> Floats:
+        """How those log-odds change with each step that an output fires later, for `FirstToFire`."""
+        right = self.task.labels[samples] == np.arange(self.population.n_outputs)[:, None]
+        rivals = self._probabilities.take(samples, axis=-1) * ~right
+        return (right - rivals / rivals.sum(axis=1, keepdims=True)) * np.float32(self._per_step)
 
     @property
     def decision_ms(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 
 from spikefront.classifier import FirstSpikeClassifier
 from spikefront.coding.labels import ClassWeight
+from spikefront.coding.schemes import Scheme
 from spikefront.equations import Neuron
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.estimators.base import FrontClassifier
@@ -32,6 +33,11 @@ class ParetoSpikingClassifier(FrontClassifier):
         ``"loss"``, ``"error"`` or ``"rmse"`` among them replaces the method's measure of fit.
     class_weight
         ``"balanced"``, or a weight for each class.
+    coding
+        The inputs on offer for each feature: ``"latency"``, ``"mirror"``, ``"quantile"``,
+        ``"quantile_mirror"``, ``"population"``, or functions. By default the first four.
+    augment
+        Whether to fill up a small table with made-up rows, which guard against overfitting.
     preset
         None for the default search, or ``"jin2007"`` for the method of Jin et al.
     population_size, generations
@@ -61,6 +67,8 @@ class ParetoSpikingClassifier(FrontClassifier):
         max_connections: int | None = None,
         objectives: Objective | Sequence[Objective] = "connections",
         class_weight: ClassWeight = None,
+        coding: Sequence[str | Scheme] | None = None,
+        augment: bool = True,
         preset: str | None = None,
         population_size: int | None = None,
         generations: int | None = None,
@@ -72,6 +80,8 @@ class ParetoSpikingClassifier(FrontClassifier):
         self.max_connections = max_connections
         self.objectives = objectives
         self.class_weight = class_weight
+        self.coding = coding
+        self.augment = augment
         self.preset = preset
         self.population_size = population_size
         self.generations = generations

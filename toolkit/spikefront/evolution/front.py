@@ -62,9 +62,10 @@ class Front:
                     )
         if "criterion" in table:
             return int(table["criterion"].idxmin())
-        lowest = table["train_error"].min()
-        near = table["train_error"] <= lowest + np.sqrt(lowest * (1 - lowest) / self.n_rows)
-        return int(table[near].sort_values([self.size, "train_error"]).index[0])
+        error = "search_error" if "search_error" in table else "train_error"
+        lowest = table[error].min()
+        near = table[error] <= lowest + np.sqrt(lowest * (1 - lowest) / self.n_rows)
+        return int(table[near].sort_values([self.size, error]).index[0])
 
     @property
     def size(self) -> str:
@@ -113,7 +114,9 @@ def knee(size: Any, error: Any) -> int:
     """
     points = np.column_stack([size, error]).astype(float)
     (best,) = non_dominated(points).nonzero()
-    scaled = points[best] / np.maximum(np.ptp(points[best], axis=0), 1e-300)
+    scaled = (points[best] - points[best].min(axis=0)) / np.maximum(
+        np.ptp(points[best], axis=0), 1e-300
+    )
     return int(best[np.lexsort([points[best, 1], scaled.sum(axis=1).round(9)])[0]])
 
 

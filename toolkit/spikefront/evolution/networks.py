@@ -53,10 +53,12 @@ class NetworkSearch(Search[Genome]):
     coding: Coding
     task: Task
 
-    def __init__(self, method: NetworkMethod, X: Any, y: Any):
+    def __init__(self, method: NetworkMethod, X: Any, y: Any, own_rows: bool = False):
         super().__init__(method, X, y)
         self._objectives, self._max_connections = method.objectives, method.max_connections
-        self.objectives = tuple(map(objectives.column, method.objectives))
+        # On reweighted or other rows, the objectives differ from the plain training measures.
+        prefix = "search" if own_rows or method.class_weight else "train"
+        self.objectives = objectives.columns(method.objectives, prefix)
         self.class_weights = class_weights(self.labels, self.classes, method.class_weight)
         self._warned = False
 

@@ -40,12 +40,18 @@ def complete(objectives: Objective | Sequence[Objective], fit: str) -> tuple[Obj
     return tuple(dict.fromkeys([*fits, *others]))
 
 
-def column(objective: Objective) -> str:
-    """Return the name of an objective in a front's table."""
-    if callable(objective):
-        name = getattr(objective, "__name__", type(objective).__name__).strip("<>")
-        return f"own_{name}" if name in (*_SIZES.values(), "run") else name
-    return _SIZES.get(objective) or f"train_{(FITS | _ACTIVITY)[objective]}"
+def columns(objectives: Sequence[Objective], prefix: str) -> tuple[str, ...]:
+    """Return the name of each objective in a front's table; `prefix` opens those that need data."""
+    names: list[str] = []
+    for objective in objectives:
+        if callable(objective):
+            name = getattr(objective, "__name__", type(objective).__name__).strip("<>")
+            while name in (*names, *_SIZES.values(), "run", "criterion"):
+                name += "_"
+        else:
+            name = _SIZES.get(objective) or f"{prefix}_{(FITS | _ACTIVITY)[objective]}"
+        names.append(name)
+    return tuple(names)
 
 
 def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
@@ -56,7 +62,7 @@ def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
         if callable(objective):
             own = np.array([float(objective(network)) for network in trial.population])
             if np.isnan(own).any():
-                raise SpikefrontError(f"The objective {column(objective)} returned NaN.")
+                raise SpikefrontError(f"The objective {objective!r} returned NaN.")
             return own
         if objective in _SIZES:
             return sizes[_SIZES[objective]]

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.errors import ModelError
-from spikefront.network import Network, Population
+from spikefront.network import Network
 from spikefront.simulation import Simulator
 from spikefront.simulation.clock import Steps
+from spikefront.simulation.probes import single_input_steps
 
 Values = NDArray[np.float32]
 
@@ -64,20 +65,17 @@ class Kernel:
         return kernel
 
     @classmethod
-    def measured(cls, simulator: Simulator) -> Self:
+    def measured(cls, simulator: Simulator, firing_weight: float) -> Self:
         """Return the kernel of a linear neuron that answers single inputs as this one does.
 
         If a weight ``w`` fires the neuron after ``n`` steps, the kernel is ``1 / w`` there.
         """
-        weights = simulator.response.firing_weight * np.geomspace(64, 1.02, 256)
-        zeros = np.zeros(len(weights), np.int32)
-        single = Population(1, 1, zeros, np.arange(257), zeros, zeros + 1, weights, zeros * 1.0)
-        latency = simulator.first_steps(single, np.zeros((1, 1), np.float32))[:, 0]
+        weights = firing_weight * np.geomspace(64, 1.02, 256)
+        latency = single_input_steps(simulator.first_steps, weights)
         steps, first = np.unique(latency[np.isfinite(latency)], return_index=True)
         heights = 1 / weights[np.isfinite(latency)][first]
-        return cls._of(
-            np.interp(np.arange(simulator.clock.n_steps + 1), [0, *steps], [0, *heights])
-        )
+        lags = np.arange(simulator.clock.n_steps + 1)
+        return cls._of(np.interp(lags, [0, *np.maximum(steps, 1)], [0, *heights]))
 
     @classmethod
     def _of(cls, response: NDArray[np.float64]) -> Self:
@@ -93,6 +91,19 @@ class Kernel:
         return np.maximum(lag, 0, out=lag).astype(np.intp)
 
 
+def spikes_of(
+    neurons: NDArray[np.integer],
+    inputs: Steps,
+    spikes: Steps,
+    samples: NDArray[np.intp] | None = None,
+) -> Steps:
+    """Return the spikes of `neurons`, be they inputs or not, on `samples` (by default all)."""
+    distinct, places = np.unique(neurons, return_inverse=True)
+    n_outer = np.searchsorted(distinct, len(inputs))
+    rows = np.vstack([inputs[distinct[:n_outer]], spikes[distinct[n_outer:] - len(inputs)]])
+    return np.asarray((rows if samples is None else rows.take(samples, axis=1))[places])
+
+
 def spike_time_gradient(
     simulator: Simulator,
     kernel: Kernel,
@@ -100,6 +111,7 @@ def spike_time_gradient(
     inputs: Steps,
     spikes: Steps,
     pull: Values,
+    samples: NDArray[np.intp] | None = None,
 ) -> Gradient:
     """Carry the derivatives of a quantity by the outputs' spike times back through a network.
 
@@ -110,11 +122,13 @@ def spike_time_gradient(
     pull
         The derivative by each output's spike step: (outputs, samples). A silent neuron passes
         nothing back.
+    samples
+        The samples that `pull` and the result are for; by default all.
     """
     source, target = network.source - network.n_inputs, network.target - network.n_inputs
     inner = source >= 0
-    arrival = inputs[np.where(inner, 0, network.source)]
-    arrival[inner] = spikes[source[inner]]
+    arrival = spikes_of(network.source, inputs, spikes, samples)
+    spikes = spikes if samples is None else spikes.take(samples, axis=1)
     arrival += simulator.clock.steps(network.delay_ms).astype(np.float32)[:, None]
     lag = kernel.lags(spikes[target], arrival)
     rise = kernel.slope.take(lag)

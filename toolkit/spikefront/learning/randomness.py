@@ -8,24 +8,40 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from deap import base
+from deap import base, cma, tools
 
 _lock = threading.RLock()
 
 
+class _NumPy:
+    """NumPy with another ``random``."""
+
+    def __init__(self, rng: np.random.Generator):
+        self.random = rng
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(np, name)
+
+
 @contextmanager
 def deap_randomness(rng: np.random.Generator) -> Iterator[None]:
-    """Let the global generators, from which DEAP draws, follow `rng`; then restore the user's."""
+    """Let DEAP's operators draw from `rng`.
+
+    They call the global generators, so those are replaced in DEAP's own modules. Seeding them would
+    not do: any other thread that draws, as Dask's does, would change the run.
+    """
+    modules = (tools.crossover, tools.mutation, tools.selection)
     with _lock:
-        python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-        seed = int(rng.integers(2**63))
-        random.seed(seed)
-        np.random.seed(seed % 2**32)  # noqa: NPY002
+        own = random.Random(int(rng.integers(2**63)))
         try:
+            cma.numpy = _NumPy(rng)
+            for module in modules:
+                module.random = own
             yield
         finally:
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)  # noqa: NPY002
+            cma.numpy = np
+            for module in modules:
+                module.random = random
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,17 +28,15 @@ class Response:
     response_ms: float
 
 
+def single_input_steps(first_steps: FirstSteps, weights: NDArray[np.float64]) -> Steps:
+    """Return the step in which a neuron fires after one input at step 0, for each weight."""
+    neurons = Population.of_neurons(weights[:, None], np.zeros((len(weights), 1)))
+    return first_steps(neurons, np.zeros((len(weights), 1), np.float32))[:, 0]
+
+
 def measure_response(first_steps: FirstSteps, clock: Clock, origin: str) -> Response:
     """Find the firing weight by narrowing a grid of weights; refuse a model that has none."""
-
-    def answers(weights: NDArray[np.float64]) -> Steps:
-        count = len(weights)
-        zeros = np.zeros(count, np.int32)
-        single = Population(
-            1, 1, zeros, np.arange(count + 1), zeros, zeros + 1, weights, zeros * 1.0
-        )
-        return first_steps(single, np.zeros((1, 1), np.float32))[:, 0]
-
+    answers = partial(single_input_steps, first_steps)
     unprompted = answers(np.zeros(1))[0]
     if np.isnan(unprompted):
         raise DivergenceError(f"{origin}: the state becomes NaN or infinite with no input at all.")

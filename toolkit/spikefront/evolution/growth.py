@@ -1,0 +1,164 @@
+"""Add connections and neurons to a network where the model of its loss expects most of them.
+
+What is added has weight 0, so the network behaves as before until it is refined.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.learning.gradient import spikes_of
+from spikefront.learning.refinement import Landscape, Point
+from spikefront.network import Network, Population
+from spikefront.simulation.clock import Steps
+
+Numbers = NDArray[np.integer]
+Floats = NDArray[np.floating]
+
+_CANDIDATES = 48
+#: The share of candidates whose spike comes too late for some samples: a kink in the boundary.
+_KINKED = 0.35
+#: Samples times inputs on which all inputs are screened.
+_MOST_SCREENED = 1 << 20
+
+
+def first_network(landscape: Landscape, rng: np.random.Generator, most: int) -> Network:
+    """Return a network in which the reference input alone fires up to `most` outputs together."""
+    task = landscape.task
+    n_inputs, outputs = len(task.inputs), np.array(task.readout.priority[:most])
+    weight = np.full(len(outputs), rng.uniform(1.2, 2) * landscape.firing_weight)
+    zeros = np.zeros(len(outputs))
+    return Network(n_inputs, 0, task.readout.n_outputs, zeros, n_inputs + outputs, weight, zeros)
+
+
+def add_connections(point: Point, rng: np.random.Generator, count: int) -> Network:
+    """Add the `count` most promising of some candidate connections."""
+    network, local, half = point.network, point.local, _CANDIDATES // 2 + count
+    screened, their_neurons = _screened(point, rng, half)
+    neuron = rng.integers(len(local.spikes), size=half)
+    n_earlier = np.minimum(neuron, network.n_hidden)
+    hidden = network.n_inputs + (rng.random(half) * n_earlier).astype(int)
+    from_hidden = (rng.random(half) < 0.3) & (n_earlier > 0)
+    source = np.append(screened, np.where(from_hidden, hidden, _some_inputs(point, rng, half)))
+    target = np.append(their_neurons, neuron) + network.n_inputs
+    pair = source * network.n_neurons + target
+    new = ~np.isin(pair, network.source * np.int64(network.n_neurons) + network.target)
+    source, target = source[new], target[new]
+    fired = spikes_of(source, point.landscape.task.inputs, point.trial.all_steps, local.samples)
+    chosen, delay_ms = _most_promising(point, rng, fired, target, pair[new], count)
+    return _with_rows(point, network, source[chosen], target[chosen], 0 * delay_ms, delay_ms)
+
+
+def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
+    """Add the most promising of some random hidden neurons, feeding a hidden neuron or an output."""
+    network, landscape, count = point.network, point.landscape, _CANDIDATES
+    source = _some_inputs(point, rng, count * fan_in).reshape(count, fan_in)
+    weight = rng.normal(1, 1, source.shape)
+    weight += (rng.uniform(1.3, 3, (count, 1)) - weight.sum(axis=1, keepdims=True)) / fan_in
+    # Inhibition comes first: it can do nothing once the neuron has fired.
+    delay_ms = (rng.uniform(0, 0.5, source.shape) + 0.5 * (weight > 0)) * landscape.window_ms
+    weight *= landscape.firing_weight
+    candidates = Population.of_neurons(weight, delay_ms)
+    inputs = landscape.task.inputs[source.ravel()].take(point.local.samples, axis=1)
+    fired = landscape.task.simulator.first_steps(candidates, inputs)
+    repeats_an_input = (np.diff(np.sort(source)) == 0).any(axis=1)
+    fired[np.isnan(fired) | repeats_an_input[:, None]] = np.inf
+    target = network.n_inputs + rng.integers(network.n_hidden + network.n_outputs, size=count)
+    chosen, onward_ms = _most_promising(point, rng, fired, target, np.arange(count), 1)
+    if not len(chosen):
+        return network
+    best, new = chosen[0], network.n_inputs  # It becomes the first hidden neuron.
+    widened = network.replace(
+        n_hidden=network.n_hidden + 1,
+        source=network.source + (network.source >= new),
+        target=network.target + 1,
+    )
+    return _with_rows(
+        point,
+        widened,
+        np.append(source[best], new),
+        np.append(np.full(fan_in, new), target[best] + 1),
+        np.append(weight[best], 0),
+        np.append(delay_ms[best], onward_ms),
+    )
+
+
+def _some_inputs(point: Point, rng: np.random.Generator, count: int) -> Numbers:
+    """Draw inputs, half of them from the features that the network already uses."""
+    features, source = point.landscape.task.features, point.network.source
+    (used,) = np.isin(features, [-1, *features[source[source < len(features)]]]).nonzero()
+    anywhere = rng.integers(len(features), size=count)
+    return np.where(rng.random(count) < 0.5, rng.choice(used, count), anywhere)
+
+
+def _screened(point: Point, rng: np.random.Generator, count: int) -> tuple[Numbers, Numbers]:
+    """Return inputs and neurons such that the input's time explains what the neuron gets wrong."""
+    local, inputs = point.local, point.landscape.task.inputs
+    some = np.sort(rng.permutation(len(local.samples))[: max(512, _MOST_SCREENED // len(inputs))])
+    times, potential = inputs.take(local.samples[some], axis=1).T, local.potential[:, some]
+    power, wish = potential**2, potential * local.residual[some]
+    total = power.sum(axis=1, keepdims=True) + 1e-30
+    mean = power @ times / total
+    covariance = wish @ times - wish.sum(axis=1, keepdims=True) * mean
+    gain = covariance**2 / (np.abs(power @ times**2 - total * mean**2) + total)
+    best = np.argsort(-gain * rng.lognormal(0, 0.5, gain.shape), axis=None)[:count]
+    return best % len(inputs), best // len(inputs)
+
+
+def _most_promising(
+    point: Point, rng: np.random.Generator, fired: Steps, target: Numbers, pair: Numbers, count: int
+) -> tuple[Numbers, Floats]:
+    """Choose candidates one by one, by how far each lowers the model beyond all before it.
+
+    Candidate ``i`` carries the spikes ``fired[i]`` to ``target[i]``; of those with the same `pair`
+    only one is taken. Return the chosen ones and their delays.
+    """
+    local, landscape = point.local, point.landscape
+    if not fired.size:
+        return np.zeros(0, int), np.zeros(0)
+    neuron, dt_ms = target - point.network.n_inputs, landscape.task.simulator.clock.dt_ms
+    delay = _some_delays(local.spikes[neuron], fired, 0.1 * landscape.window_ms / dt_ms, rng)
+    lags = landscape.kernel.lags(local.spikes[neuron], fired + delay[:, None])
+    columns = landscape.kernel.height.take(lags, mode="clip") * local.potential[neuron]
+    columns *= np.float32(landscape.firing_weight)
+    # The slope and curvature that are left to the candidates once present parameters have adapted.
+    overlap, gram = local.jacobian @ columns.T, columns @ columns.T
+    explained, ridge = local.solve(overlap), local.ridge(gram.diagonal())
+    curvature = gram - overlap.T @ explained + np.diag(ridge)
+    slope = columns @ local.residual - explained.T @ local.slope
+    chosen, free = [], columns.any(axis=1)
+    while len(chosen) < count and free.any():
+        stiffness = np.maximum(curvature.diagonal(), ridge)
+        chosen.append(best := np.where(free, slope**2 / stiffness, -1).argmax())
+        free &= pair != pair[best]
+        share = curvature[:, best] / stiffness[best]
+        slope, curvature = slope - share * slope[best], curvature - np.outer(share, curvature[best])
+    return np.array(chosen, dtype=int), delay[chosen] * dt_ms
+
+
+def _some_delays(spikes: Steps, fired: Steps, margin: float, rng: np.random.Generator) -> Steps:
+    """Return a delay for each candidate: just in time for all samples, or late for some."""
+    some, count = rng.integers(fired.shape[1], size=32), len(fired)
+    with np.errstate(invalid="ignore"):
+        leads = spikes[:, some] - fired[:, some]
+    leads = np.sort(np.where(np.isfinite(leads), leads, np.inf))
+    late = rng.uniform(0, 0.8, count) * (rng.random(count) < _KINKED)
+    delay = leads[np.arange(count), (late * np.isfinite(leads).sum(axis=1)).astype(int)]
+    return np.asarray(np.where(delay < np.inf, delay, 0) - (late == 0) * np.float32(round(margin)))
+
+
+def _with_rows(
+    point: Point,
+    network: Network,
+    source: Numbers,
+    target: Numbers,
+    weight: Floats,
+    delay_ms: Floats,
+) -> Network:
+    delay_ms = np.append(network.delay_ms, delay_ms)
+    grown = network.replace(
+        source=np.append(network.source, source),
+        target=np.append(network.target, target),
+        weight=np.append(network.weight, weight),
+        delay_ms=np.zeros(len(delay_ms)),
+    )
+    return point.timed(grown, delay_ms)
