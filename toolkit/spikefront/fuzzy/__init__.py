@@ -1,22 +1,9 @@
-"""Fuzzy spiking networks: receptive fields as conditions, hidden neurons as rules."""
+"""Fuzzy spiking networks: receptive fields as conditions, hidden neurons as rules.
 
-from spikefront.fuzzy.classifier import FuzzyClassifier
-from spikefront.fuzzy.clustering import Clustering
-from spikefront.fuzzy.design import Design, RuleBase
-from spikefront.fuzzy.hebbian import Learning, ModifiedHebbian, TeacherHebbian
-from spikefront.fuzzy.rules import Condition, Rule, Rules
-from spikefront.fuzzy.search import FuzzyMethod
+The names are listed in ``__init__.pyi`` and imported on first use, so that predicting does not
+import a search.
+"""
 
-__all__ = [
-    "Clustering",
-    "Condition",
-    "Design",
-    "FuzzyClassifier",
-    "FuzzyMethod",
-    "Learning",
-    "ModifiedHebbian",
-    "Rule",
-    "RuleBase",
-    "Rules",
-    "TeacherHebbian",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

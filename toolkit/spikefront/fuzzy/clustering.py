@@ -1,4 +1,4 @@
-"""Rules from data: fuzzy c-means within each class (Glackin et al., 2011)."""
+"""Rules from data: fuzzy c-means within each class."""
 
 from typing import Annotated
 
@@ -7,11 +7,16 @@ import pydantic
 from numpy.typing import NDArray
 
 from spikefront.fuzzy.design import RuleBase
+from spikefront.fuzzy.tuning import Clusters, Tuning
 from spikefront.network import Floats
 from spikefront.records import Record
 
-#: Rows of a class that are clustered; more would hardly move the centres.
-_MOST_ROWS = 5000
+Freedom = Annotated[float, pydantic.Field(ge=0, le=10)]
+
+#: About as many rows are used, and no class is thinned below the second number.
+_MOST_ROWS, _SMALL_CLASS = 5000, 100
+#: The share of rows that must lie within `Clustering.reach`.
+_COVERED = 0.98
 
 
 class Clustering(Record):
@@ -20,42 +25,52 @@ class Clustering(Record):
     #: A class with few rows gets fewer: one for each `rows_per_rule`.
     rules_per_class: Annotated[int, pydantic.Field(ge=1, le=100)] = 2
     rows_per_rule: pydantic.PositiveInt = 10
-    #: The exponent of fuzzy c-means. At the usual 2, all centres merge when there are many features.
+    #: The exponent of fuzzy c-means. At the usual 2, centres merge when there are many features.
     fuzziness: Annotated[float, pydantic.Field(ge=1.05)] = 1.3
     #: How far a cluster's variance is drawn towards that of all clusters, from 0 to 1.
-    pooling: Annotated[float, pydantic.Field(ge=0, le=1)] = 0.7
-    #: The least deviation, as a share of the range of rates.
+    pooling: Annotated[float, pydantic.Field(ge=0, le=1)] = 0.5
+    #: The least deviation, as a share of a feature's range.
     least_deviation: pydantic.PositiveFloat = 0.05
-    #: A width is this many deviations, times the root of the number of conditions in its rule.
-    breadth: pydantic.PositiveFloat = 1.6
-    relevance: float = 0.0
+    #: How far tuning is expected to move the log precision of a feature in all rules, that of one
+    #: condition, and a centre (in deviations). None leaves the clusters as they are.
+    freedom: tuple[Freedom, Freedom, Freedom] | None = (0.4, 0.5, 0.5)
+    #: Nearly all rows lie within this many widths of some rule. A rule is silent from about 1.3.
+    reach: pydantic.PositiveFloat = 1.1
 
     def rules(
         self, rates_hz: Floats, labels: NDArray[np.intp], rng: np.random.Generator
     ) -> tuple[RuleBase, NDArray[np.intp]]:
         """Return rules for (samples, inputs) rates, and the class that each rule came from."""
-        within = np.array([rates_hz[labels == k].mean(axis=0) for k in range(labels.max() + 1)])
+        counts = np.bincount(labels)
+        taken = np.maximum(_SMALL_CLASS, counts * _MOST_ROWS // len(labels))
+        groups = [
+            rates_hz[rng.permutation(np.flatnonzero(labels == label))[:count]]
+            for label, count in enumerate(taken)
+        ]
         least = self.least_deviation * np.maximum(np.ptp(rates_hz, axis=0), 1e-9)
-        scale = np.maximum((rates_hz - within[labels]).std(axis=0), least)
-        rel = (within[labels].var(axis=0) / scale**2 + 0.02) ** self.relevance
-        rel /= rel.mean()
+        scale = np.maximum(np.vstack([g - g.mean(axis=0) for g in groups]).std(axis=0), least)
+        origin = rates_hz.mean(axis=0)
+        groups = [(group - origin) / scale for group in groups]
+        rows, clusters = np.vstack(groups), self._clusters(groups, least / scale, rng)
+        if self.freedom is not None:
+            own = np.repeat(np.arange(len(groups)), np.minimum(counts, taken))
+            clusters = Tuning(clusters, rows, own, self.freedom).best()
+        far = max(1.0, np.quantile(clusters.distances(rows).min(axis=0), _COVERED))
+        width = scale * np.sqrt(far / clusters.precisions) / self.reach
+        return RuleBase.of(origin + scale * clusters.centres, width), clusters.classes
+
+    def _clusters(self, groups: list[Floats], least: Floats, rng: np.random.Generator) -> Clusters:
         centres, variances, sizes, classes = [], [], [], []
-        for label in range(len(within)):
-            rows = rng.permutation(rates_hz[labels == label])[:_MOST_ROWS]
-            for membership in self._memberships(rows / scale * rel**0.5, rng):
-                centres.append(np.average(rows, axis=0, weights=membership))
-                variances.append(np.average((rows - centres[-1]) ** 2, axis=0, weights=membership))
+        for label, rows in enumerate(groups):
+            for membership in self._memberships(rows, rng):
                 sizes.append(membership.sum())
+                centres.append(membership @ rows / sizes[-1])
+                variances.append(membership @ (rows - centres[-1]) ** 2 / sizes[-1])
                 classes.append(label)
         pooled = np.average(variances, axis=0, weights=sizes)
-        variance = self.pooling * pooled + (1 - self.pooling) * np.array(variances)
-        width = (
-            self.breadth
-            * np.sqrt(rates_hz.shape[1])
-            * np.maximum(np.sqrt(variance), least)
-            / rel**0.5
-        )
-        return RuleBase.of(centres, width), np.array(classes)
+        mixed = np.maximum(pooled + (1 - self.pooling) * (variances - pooled), least**2)
+        # A typical row then lies at a squared distance of a half, however many features there are.
+        return Clusters(np.array(centres), 1 / (2 * len(least) * mixed), np.array(classes))
 
     def _memberships(self, rows: Floats, rng: np.random.Generator) -> Floats:
         """Return the weight of each row in each cluster: (clusters, rows)."""

@@ -1,8 +1,8 @@
 """From a rule base to a network, with weights that are measured for the models in use."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Annotated, Literal, Self
+from functools import cache, lru_cache
+from typing import Annotated, Literal, Self, TypeVar
 
 import numpy as np
 import pydantic
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from spikefront.classifier.base import StoredNeuron, stored_model
 from spikefront.coding.rates import regular_trains
-from spikefront.equations import Synapse
+from spikefront.equations import Model, Neuron, Synapse
 from spikefront.errors import ModelError, SpikefrontError
 from spikefront.fuzzy.network import FIELD, FuzzyNetwork, shared_simulator
 from spikefront.network import Bools, Floats, Ints, Network
@@ -18,6 +18,7 @@ from spikefront.records import Record
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.clock import Clock
 
+Kind = TypeVar("Kind", bound=Model)
 StoredSynapse = Annotated[Synapse, stored_model(Synapse)]
 
 #: Trains that drive a neuron, out of phase, while its weight is measured.
@@ -46,21 +47,32 @@ class RuleBase:
         return cls(centres.astype(float), widths.astype(float), marks.astype(bool))
 
 
+@cache
+def built_in(kind: type[Kind], name: str) -> Kind:
+    """Return a built-in model, which is read only once."""
+    return kind.load(name)
+
+
+@cache
+def _usual_synapses() -> tuple[Synapse, ...]:
+    # Strong depression makes the drive nearly the same at every rate, so only the field selects.
+    depressing = Synapse.load("tsodyks_markram").with_parameters(U=0.8, tau_rec="100*ms")
+    return depressing, Synapse.load("receptive_field")
+
+
 class Design(Record):
     """The models and the rates of a fuzzy network."""
 
-    neuron: StoredNeuron = pydantic.Field(default="lif", validate_default=True)
+    neuron: StoredNeuron = pydantic.Field(default_factory=lambda: built_in(Neuron, "lif"))
     #: The models on each condition. One must have the parameters centre, width and inhibition.
-    synapses: tuple[StoredSynapse, ...] = pydantic.Field(
-        default=("tsodyks_markram", "receptive_field"), validate_default=True
-    )
+    synapses: tuple[StoredSynapse, ...] = pydantic.Field(default_factory=_usual_synapses)
     #: Whether a condition that fails inhibits its rule, which makes the rule an AND and not an OR.
     inhibitory: bool = True
     #: The input rates for a feature's least and greatest value.
     input_hz: tuple[pydantic.PositiveFloat, pydantic.PositiveFloat] = (60.0, 100.0)
     #: The rate of a rule whose conditions all hold, and of an output that it drives with weight 1.
-    rule_hz: pydantic.PositiveFloat = 200.0
-    output_hz: pydantic.PositiveFloat = 200.0
+    rule_hz: pydantic.PositiveFloat = 140.0
+    output_hz: pydantic.PositiveFloat = 250.0
     duration_ms: pydantic.PositiveFloat = 200.0
     dt_ms: pydantic.PositiveFloat = 0.1
 

@@ -7,6 +7,7 @@ condition that is switched off, and it comes back with the width that it had.
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spikefront.fuzzy.design import RuleBase
 from spikefront.network import Floats
@@ -19,15 +20,21 @@ _STEP, _FARTHEST = 0.25, 4.0
 class RuleGenome:
     """Makes and varies parts of one full rule base."""
 
-    def __init__(self, full: RuleBase):
+    def __init__(self, full: RuleBase, rates_hz: Floats, labels: NDArray[np.intp]):
         self._full = full
+        groups = [rates_hz[labels == label] for label in np.unique(labels)]
+        within = np.vstack([group - group.mean(axis=0) for group in groups]).var(axis=0)
+        #: The share of a rule's drive that each condition takes from a typical row of its class.
+        self._load = (within + 1e-6) / full.width_hz**2
+        self._load /= self._load.sum(axis=1, keepdims=True)
 
     def express(self, genome: Floats) -> RuleBase:
         """Return the rules that have a condition left."""
         kept = genome > 0
         used = kept.any(axis=1)
-        # Each condition takes a share of a rule's drive, so fewer must be narrower to say as much.
-        width = self._full.width_hz * np.abs(genome) * np.sqrt(kept.mean(axis=1, keepdims=True))
+        # Fewer conditions must be narrower to set a rule apart as much.
+        left = (self._load * kept).sum(axis=1, keepdims=True)
+        width = self._full.width_hz * np.abs(genome) * np.sqrt(left)
         return RuleBase(self._full.centre_hz[used], width[used], kept[used])
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Floats]:

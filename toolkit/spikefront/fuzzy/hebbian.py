@@ -1,7 +1,6 @@
 """Supervised Hebbian learning of the output weights (Raza et al., section 4)."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
-from spikefront.fuzzy.design import Design, RuleBase, StoredSynapse
+from spikefront.fuzzy.design import Design, RuleBase, StoredSynapse, built_in
 from spikefront.fuzzy.network import input_steps
 from spikefront.network import Bools, Floats, Ints, Network
 from spikefront.records import Record
@@ -40,11 +39,11 @@ class Learning:
 
 class _Hebbian(Record):
     #: The learning window. It keeps weights from 0 to 1, and its ``polarity`` of -1 negates it.
-    window: StoredSynapse = pydantic.Field(default="stdp", validate_default=True)
+    window: StoredSynapse = pydantic.Field(default_factory=lambda: built_in(Synapse, "stdp"))
     #: The goal: the right output leads each other by this many spikes.
-    margin: pydantic.PositiveFloat = 10.0
+    margin: pydantic.PositiveFloat = 4.0
     #: The number of updates, each from one batch of samples.
-    updates: pydantic.NonNegativeInt = 30
+    updates: pydantic.NonNegativeInt = 20
     batch_size: pydantic.PositiveInt = 256
 
     @pydantic.model_validator(mode="after")
@@ -98,9 +97,13 @@ class ModifiedHebbian(_Hebbian):
     """
 
     #: What revives a right output that is silent, as far as its parameter ``rescue`` says.
-    rescue: StoredSynapse | None = pydantic.Field(default="silence_rescue", validate_default=True)
-    #: Scales the mean change for each output spike. It falls to 0 over the updates.
-    rate: pydantic.PositiveFloat = 40.0
+    rescue: StoredSynapse | None = pydantic.Field(
+        default_factory=lambda: built_in(Synapse, "silence_rescue")
+    )
+    #: Scales the mean change for each output spike.
+    rate: pydantic.PositiveFloat = 8.0
+    #: Whether the rate falls to 0 over the updates, which settles weights where classes overlap.
+    fading: bool = True
 
     def _changes(
         self, layer: "_OutputLayer", batch: Labels, rivals: Bools, weights: Floats, update: int
@@ -118,7 +121,7 @@ class ModifiedHebbian(_Hebbian):
         # A window acts once for each output spike, which would make the busiest output the most
         # plastic. A silent output's change grows with the length of the sample instead.
         spikes = np.where(counts > 0, counts, layer.peak_count)
-        rate = self.rate * (1 - update / self.updates) / len(batch)
+        rate = self.rate * (1 - self.fading * update / self.updates) / len(batch)
         return np.asarray(changes * (rate / spikes)[:, None])
 
 
@@ -214,7 +217,7 @@ class _OutputLayer:
     ) -> Circuit:
         network = self._frozen.network
         values = {**dict.fromkeys(varied, 0.0), "gain": self._gain}
-        pathway = Pathway([*models, _gain_model()], slice(len(network.source)), values)
+        pathway = Pathway([*models, built_in(Synapse, "gain")], slice(len(network.source)), values)
         if teacher_weight is not None:
             n_inputs, outputs = network.n_inputs, np.arange(network.n_outputs)
             network = Network(
@@ -227,11 +230,6 @@ class _OutputLayer:
                 np.append(network.delay_ms, outputs * 0),
             )
         return Circuit.of(network, [pathway])
-
-
-@cache
-def _gain_model() -> Synapse:
-    return Synapse.load("gain")
 
 
 def _checked(rules: RuleBase, rates: Floats, labels: Labels, weights: Floats) -> Floats:

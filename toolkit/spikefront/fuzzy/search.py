@@ -24,7 +24,8 @@ from spikefront.network import Floats, Ints
 _MOST_ROWS = 2048
 #: The share of a feature's values at each end that is coded like the end of its range.
 _TAIL = 0.01
-OWN, OTHER = 0.7, 0.1
+#: A rule's first weight on its own class; less where that class has more rules than others.
+_FIRST_WEIGHT = 0.7
 
 
 class FuzzyMethod(Method):
@@ -75,11 +76,14 @@ class FuzzySearch(Search[Floats]):
         self._rows = rng.permutation(len(self.labels))[:_MOST_ROWS]
         #: The full rule base, and how its output weights were learned.
         self.rules, origin = method.clustering.rules(self._rates, self.labels, rng)
-        start = np.where(origin[:, None] == np.arange(len(self.classes)), OWN, OTHER)
+        shares = 1 / np.bincount(origin)
+        start = _FIRST_WEIGHT * np.diag(shares / shares.max())[origin]
         self.learning = method.learning.train(
             design, self.rules, self._rates, self.labels, start, seed, self._simulator
         )
-        self._genome = genome = RuleGenome(self.rules)
+        self._genome = genome = RuleGenome(
+            self.rules, self._rates[self._rows], self.labels[self._rows]
+        )
         self.initial, self.vary = genome.initial, genome.vary
         self.encode, self.decode = genome.encode, genome.decode
         self.loop = Nsga2(self, method.population_size if method.generations else 1, seed)

@@ -34,9 +34,15 @@ def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axe
     ax.set_axis_off()
     place = ax.get_subplotspec()
     assert place is not None
-    grid, colours = place.subgridspec(n_rows, n_columns), _colours(len(classifier.classes))
+    colours = _colours(len(classifier.classes))
+    named = list(zip(colours, classifier.classes, strict=True))[:_MOST_NAMED_CLASSES]
+    # The given axes become a strip for the legend, above the panels.
+    strip = 0.15 * math.ceil(len(named) / (n_columns + 1)) + 0.2 * (len(shown) < len(channels))
+    grid = place.subgridspec(n_rows + 1, n_columns, height_ratios=[strip] + [1] * n_rows)
+    ax.set_subplotspec(grid[0, :])
     for index, channel in enumerate(shown):
-        panel, values = ax.figure.add_subplot(grid[index]), np.linspace(*channel.knots, 200)
+        panel = ax.figure.add_subplot(grid[n_columns + index])
+        values = np.linspace(channel.knots[0], channel.knots[-1], 200)
         for condition, label in curves[str(channel.column), channel.category]:
             bell = norm.pdf((values - condition.centre) / condition.width) / norm.pdf(0)
             panel.plot(values, bell, color=colours[label], lw=1.3)
@@ -48,15 +54,13 @@ def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axe
             panel.set_xticks([0, 1], ["no", "yes"])
         panel.tick_params(labelsize=8)
         panel.spines[["top", "right"]].set_visible(False)
-    named = list(zip(colours, classifier.classes, strict=True))[:_MOST_NAMED_CLASSES]
     left_out = len(channels) - len(shown)
     legend(
         ax,
         [(Line2D([], [], color=colour), str(label)) for colour, label in named],
         title=f"{left_out} more inputs are not shown" if left_out else None,
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=max(3, n_columns + 1),
+        loc="center",
+        ncols=n_columns + 1,
         fontsize=9,
     )
     return ax

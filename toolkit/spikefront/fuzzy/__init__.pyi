@@ -1,0 +1,12 @@
+from .classifier import FuzzyClassifier as FuzzyClassifier
+from .clustering import Clustering as Clustering
+from .design import Design as Design
+from .design import RuleBase as RuleBase
+from .hebbian import Learning as Learning
+from .hebbian import ModifiedHebbian as ModifiedHebbian
+from .hebbian import TeacherHebbian as TeacherHebbian
+from .network import FuzzyNetwork as FuzzyNetwork
+from .rules import Condition as Condition
+from .rules import Rule as Rule
+from .rules import Rules as Rules
+from .search import FuzzyMethod as FuzzyMethod
