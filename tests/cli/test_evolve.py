@@ -53,7 +53,7 @@ def test_options_reach_the_method(spikefront, tiny):
     method, front = settings("runs/cancer")["method"], read_front("runs/cancer")
     assert method["class_weight"] == {"malignant": 3}
     assert (method["multiple_terminals"], method["input_ms"]) == (True, 5)
-    assert front.objectives == ("train_rmse_ms", "delays_ms")
+    assert (method["objectives"], front.size) == (["rmse", "delays"], "delays_ms")
     assert front.table["connections"].max() <= 9
     assert front.chosen.readout.target_ms == (9, 15)
     assert len(front.chosen.coding.columns) == 7

@@ -156,8 +156,9 @@ def test_each_run_finds_its_own_default_folder(run, tmp_path, monkeypatch):
 
 def test_a_run_that_cannot_start_leaves_nothing(run, cancer, tmp_path):
     three = cancer.y_train.where(cancer.y_train.index > 9, "third")
-    with pytest.raises(DataError, match="two classes"):
-        finish(replace(run, dataset=replace(cancer, y_train=three)), tmp_path / "run")
+    for path in tmp_path / "new", tmp_path:  # A folder that was there stays.
+        with pytest.raises(DataError, match="two classes"):
+            finish(replace(run, dataset=replace(cancer, y_train=three)), path)
     assert not list(tmp_path.iterdir())
 
 

@@ -40,16 +40,13 @@ def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
     with RunFolder(run, args.out) as folder:
         try:
             front = _finish(folder, args)
+            _illustrate(folder, front)
         except KeyboardInterrupt:
-            note("Stopping. Press Ctrl-C again to skip saving the best front so far.")
-            if (so_far := folder.store_so_far()) is not None:
-                note(f"{folder.path} holds the best front so far. {_GO_ON}")
-                _illustrate(folder, so_far)
+            _stop(folder)
             raise
         except OSError as error:
             error.add_note(_GO_ON)
             raise
-        _illustrate(folder, front)
     print(summary.describe(front, folder.path))
 
 
@@ -66,6 +63,13 @@ def _finish(folder: RunFolder, args: Namespace) -> Front:
         note(f"Connecting to {args.scheduler}.")
     with Workers(args.jobs, args.scheduler) as workers:
         return folder.evolve(workers, progress=True)
+
+
+def _stop(folder: RunFolder) -> None:
+    if (front := folder.store_so_far()) is not None:
+        note(f"{folder.path} holds the best front so far. {_GO_ON}")
+        note("Drawing its plots and report; press Ctrl-C again to skip them.")
+        _illustrate(folder, front)
 
 
 def _illustrate(folder: RunFolder, front: Front) -> None:

@@ -32,6 +32,7 @@ class RunFolder:
 
     def __init__(self, run: Run, path: str | Path | None = None):
         self.run = run
+        self._is_new = path is None or not Path(path).exists()
         if path is None:
             name = re.sub(r"[^\w.-]+", "-", run.dataset.name).strip(".-")[:60] or "table"
             self.path, self._lock = claim_numbered(Path("runs", name), run)
@@ -53,7 +54,8 @@ class RunFolder:
                 self._remove(SETTINGS_NAME, LOCK_NAME)
                 if self._checkpoints.exists():
                     self._checkpoints.rmdir()
-                self.path.rmdir()
+                if self._is_new:
+                    self.path.rmdir()
         self._lock.release()
 
     @property
