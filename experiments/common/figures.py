@@ -1,7 +1,6 @@
 """Figures in the manner of Jin et al. (2007)."""
 
 from collections.abc import Mapping
-from functools import partial
 from itertools import cycle
 
 import numpy as np
@@ -59,24 +58,23 @@ def _scatter(ax: Axes, runs: Mapping[str, Runs], size: str, fit: str) -> None:
     for (name, own), (marker, colour) in zip(runs.items(), cycle(_MARKS)):
         x, y = own.networks[size], own.networks[fit]
         ax.plot(x, y, ls="", marker=marker, color=colour, mfc="none", ms=5, mew=0.7, label=name)
-    # Both axes are logarithmic, as most networks are small and nearly right.
-    axes(ax).set(xscale="log", xlabel=title(size), axisbelow=True)
     is_error = fit.endswith("error")
-    ax.set_yscale("symlog", linthresh=0.01 if is_error else 1, linscale=0.3)
-    ax.set_ylabel("classification error" if is_error else "RMSE (ms)")
+    scale, unit = (100, "%") if is_error else (1, "")
+    axes(ax).set(xlabel=title(size), ylabel="classification error" if is_error else "RMSE (ms)")
+    # Most networks are small and nearly right, which logarithmic axes spread out.
     ticks = np.outer(10.0 ** np.arange(4), [1, 2, 3, 5]).ravel()
-    for axis, places, scale, unit in (
-        (ax.xaxis, ticks, 1, ""),
-        (ax.yaxis, np.append(0, ticks), *((100, "%") if is_error else (1, ""))),
-    ):
-        axis.set_major_locator(FixedLocator((places / scale).tolist()))
-        axis.set_major_formatter(partial(_tick, scale, unit))
-        axis.set_minor_formatter(NullFormatter())
+    ax.set_xscale("log")
+    ax.xaxis.set_major_locator(FixedLocator(ticks.tolist()))
+    values = pd.concat(own.networks[fit] for own in runs.values())
+    if values.max() > 3 * values.min():
+        ax.set_yscale("symlog", linthresh=1 / scale, linscale=0.3)
+        ax.yaxis.set_major_locator(FixedLocator([0, *ticks / scale]))
+    ax.autoscale()  # The margins were made for linear scales.
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.yaxis.set_major_formatter(lambda value, _: f"{value * scale:g}{unit}")
+    ax.set_axisbelow(True)
     ax.grid(color=PALE, lw=0.6)
-
-
-def _tick(scale: float, unit: str, value: float, _place: float) -> str:
-    return f"{value * scale:g}{unit}"
 
 
 def _rows(ax: Axes, values: Mapping[str, "pd.Series[float]"], marked: bool) -> None:
@@ -92,5 +90,5 @@ def _rows(ax: Axes, values: Mapping[str, "pd.Series[float]"], marked: bool) -> N
 
 
 def _legend(ax: Axes) -> None:
-    for text in ax.legend(frameon=False, loc="upper right").get_texts():
+    for text in ax.legend(loc="upper right", fontsize="small").get_texts():
         text.update(literal())

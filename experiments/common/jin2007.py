@@ -69,7 +69,7 @@ class Runs:
         """The share that each front dominates in training, of the box that ends at
         `MOST_CONNECTIONS` and at the error of always answering the commonest class."""
         y = self.data.y_train
-        corner = MOST_CONNECTIONS, (y != y.mode()[0]).mean()
+        corner = [MOST_CONNECTIONS, (y != y.mode()[0]).mean()]
         points = (front.table[["connections", "train_error"]] / corner for front in self.fronts)
         return pd.Series([sf.hypervolume(own, (1, 1)) for own in points])
 
