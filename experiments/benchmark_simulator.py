@@ -2,8 +2,9 @@
 
 A call simulates 100 random networks on 525 samples, for 50 ms in steps of 0.1 ms. Our time is the
 median of the whole public call, on new networks and inputs each time. Brian2's is the best of
-three runs of its simulation loop alone, on the faster of Cython and C++ standalone. Times are CPU
-times, except for those that compare threads. Needs the extra "benchmark".
+three runs of its simulation loop alone, on the faster of Cython and C++ standalone. Brian2 computes
+in its default, double precision. Times are CPU times, except for those of threads and of first use.
+Peak memory is an upper bound for a whole process. Needs the extra "benchmark".
 """
 
 import resource

@@ -1,12 +1,13 @@
 """Ten seeds of the preset on cancer1, the split of Proben1 that the paper compares itself with.
 
+The claims are on the preset, which is case 1. Case 2 is shown too, as the paper's figure has both.
 --tables is a folder with cancer1-train.csv and cancer1-test.csv, whose label is the last column.
 """
 
 from pathlib import Path
 
 from common import Claim, figures, rules
-from common.jin2007 import Study, study_options
+from common.jin2007 import CASES, Study, study_options
 
 import spikefront as sf
 
@@ -20,11 +21,11 @@ def main(study: Study) -> None:
         raise sf.SpikefrontError(
             "Give --tables, the folder of cancer1-train.csv and its test file."
         )
-    runs = study.runs(data, {data.name.removesuffix("-train"): {}})
+    runs = study.runs(data, {"case 1": {}, "case 2": {"objectives": CASES[2]}})
     study.numbers(runs)
     study.figure("cancer1", figures.training_and_test(runs))
 
-    (preset,) = runs.values()
+    preset = runs["case 1"]
     merged = preset.merged.table
     study.table("merged", merged)
     error = min(merged.loc[merged["connections"] <= 6, "train_error"], default=1.0)
