@@ -15,7 +15,10 @@ Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
+_COUNTS = ("n_inputs", "n_hidden", "n_outputs")
 _ARRAYS = ("source", "target", "weight", "delay_ms")
+_ROW = np.dtype(list(zip(_ARRAYS, ("i4", "i4", "f8", "f8"), strict=True)))
+_LISTS = "source, target, weight and delay_ms must be lists of numbers, all of one length."
 
 
 class Network:
@@ -32,6 +35,16 @@ class Network:
     >>> net.n_connections, net.total_delay_ms
     (3, 6.0)
     """
+
+    n_inputs: int
+    n_hidden: int
+    n_outputs: int
+    source: Ints
+    target: Ints
+    weight: Floats
+    delay_ms: Floats
+    _rows: bytes
+    _header: bytes
 
     def __init__(
         self,
@@ -50,23 +63,28 @@ class Network:
                 "A network needs whole numbers of neurons, with at least one input and one "
                 f"output, not {counts}."
             )
-        self.n_inputs, self.n_hidden, self.n_outputs = map(int, counts)
+        vars(self).update(zip(_COUNTS, map(int, counts), strict=True))
         limits.NEURONS.check(self.n_neurons)
         limits.TERMINALS.check(np.size(source))
         arrays = [np.array(array, dtype=float) for array in (source, target, weight, delay_ms)]
         self._check(*arrays)
-        self.source: Ints = arrays[0].astype(np.int32)
-        self.target: Ints = arrays[1].astype(np.int32)
-        self.weight: Floats = arrays[2]
-        self.delay_ms: Floats = arrays[3]
-        for name in _ARRAYS:
-            getattr(self, name).flags.writeable = False
+        rows = np.empty(len(arrays[0]), _ROW)
+        for name, array in zip(_ARRAYS, arrays, strict=True):
+            rows[name] = array
+        # Bytes never change, and are joined into a population several times faster than arrays.
+        packed = rows.tobytes()
+        vars(self).update(
+            {name: np.frombuffer(packed, _ROW)[name] for name in _ARRAYS},
+            _rows=packed,
+            _header=np.array([*counts, len(rows)], np.int64).tobytes(),
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A network does not change. Write network.replace({name}=...).")
 
     def _check(self, source: Floats, target: Floats, weight: Floats, delay_ms: Floats) -> None:
         if not source.shape == target.shape == weight.shape == delay_ms.shape == (source.size,):
-            raise SpikefrontError(
-                "source, target, weight and delay_ms must be lists of one length."
-            )
+            raise SpikefrontError(_LISTS)
         rules = {
             "must join whole neuron numbers": (source == source.round())
             & (target == target.round()),
@@ -119,9 +137,7 @@ class Network:
         return {name: np.asarray(value).tolist() for name, value in self._arguments().items()}
 
     def _arguments(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name) for name in ("n_inputs", "n_hidden", "n_outputs", *_ARRAYS)
-        }
+        return {name: getattr(self, name) for name in _COUNTS + _ARRAYS}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Network) and self.to_dict() == other.to_dict()
@@ -150,19 +166,19 @@ class Population:
     delay_ms: Floats
 
     @classmethod
-    def of(cls, networks: Sequence[Any]) -> Self:
-        """Join networks, or anything with their attributes."""
-        shapes = {(network.n_inputs, network.n_outputs) for network in networks}
-        if len(shapes) != 1:
+    def of(cls, networks: Sequence[Network]) -> Self:
+        """Join networks."""
+        headers = b"".join([network._header for network in networks])
+        n_inputs, n_hidden, n_outputs, n_rows = np.frombuffer(headers, np.int64).reshape(-1, 4).T
+        if len({*n_inputs.tolist()}) != 1 or len({*n_outputs.tolist()}) != 1:
             raise SpikefrontError(
                 "Give one or more networks that agree in their numbers of inputs and outputs."
             )
-        return cls(
-            *shapes.pop(),
-            np.array([network.n_hidden for network in networks], dtype=np.int32),
-            np.cumsum([0] + [len(network.source) for network in networks]),
-            *(np.concatenate([getattr(network, name) for network in networks]) for name in _ARRAYS),
-        )
+        rows = np.frombuffer(b"".join([network._rows for network in networks]), _ROW)
+        starts = np.zeros(len(n_rows) + 1, np.int64)
+        n_rows.cumsum(out=starts[1:])
+        arrays = (rows[name].copy() for name in _ARRAYS)
+        return cls(int(n_inputs[0]), int(n_outputs[0]), n_hidden.astype(np.int32), starts, *arrays)
 
     @classmethod
     def of_neurons(cls, weight: Floats, delay_ms: Floats) -> Self:
@@ -176,6 +192,7 @@ class Population:
         return len(self.n_hidden)
 
     def __getitem__(self, index: int) -> Network:
+        index = range(len(self))[index]
         rows = slice(self.starts[index], self.starts[index + 1])
         arrays = (getattr(self, name)[rows] for name in _ARRAYS)
         return Network(self.n_inputs, self.n_hidden[index], self.n_outputs, *arrays)
@@ -210,6 +227,14 @@ class Population:
         """Turn `source` or `target` into numbers among all neurons, with -1 for an input."""
         shifted = self.neuron_starts[self.owner] + neuron - self.n_inputs
         return np.where(neuron < self.n_inputs, -1, shifted)
+
+    def in_delivery_order(self, delay_steps: NDArray[Any]) -> Self:
+        """Return these networks with their rows in the order in which Brian2 serves one step.
+
+        Inputs come before neurons, then what was sent earlier, then the lower source.
+        """
+        rows = np.lexsort([self.source, -delay_steps, self.source >= self.n_inputs, self.owner])
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
 
     def total(self, per_row: ArrayLike) -> Floats:
         """Sum a value of each row over each network."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -45,6 +45,8 @@ class Value:
 
     def scaled(self, factor: float) -> Value:
         """Return this value times a number."""
+        if not self.terms:  # so that 0 / 0 is NaN
+            return Value(self.block, factor * self.constant)
         terms = {name: factor * own for name, own in self.terms.items()}
         return Value(self.block, self.constant and factor * self.constant, terms)
 
@@ -75,7 +77,7 @@ class Value:
             return other.scaled(self.constant)
         if len(self.terms) == len(other.terms) == 1 and self.block.expands:
             ((left, a),), ((right, b),) = self.terms.items(), other.terms.items()
-            product = self.block.define(" * ".join(sorted([left, right]))).scaled(a * b)
+            product = self.block.product(left, right).scaled(a * b)
             return product + self.scaled(other.constant) + other.varying.scaled(self.constant)
         return self.block.define(f"{self.block.name(self)} * {self.block.name(other)}")
 
@@ -179,6 +181,7 @@ class Block:
         self._defined: dict[str, str] = {}
         self._tests: dict[str, str] = {}
         self._named: dict[object, str] = {}
+        self._factors: dict[str, list[str]] = {}
 
     def bind(self, name: str, variable: str, offset: float = 0.0, scale: float = 1.0) -> None:
         """Let the model's `name` stand for ``offset + scale * variable``, a C variable."""
@@ -214,6 +217,7 @@ class Block:
         if not value.terms:
             return self._slot(value.constant)
         if key not in self._named:
+            value = self._factored(value)
             parts = [self._slot(value.constant)] if value.constant else []
             # What is computed last is added last, to keep the chain of dependent operations short.
             for name, factor in sorted(value.terms.items(), key=self._age):
@@ -234,6 +238,13 @@ class Block:
     def define(self, code: str) -> Value:
         """Return the value of a C expression, which is computed once."""
         return Value(self, 0.0, {self._variable(code): 1.0})
+
+    def product(self, left: str, right: str) -> Value:
+        """Return the product of two C variables."""
+        factors = sorted([left, right])
+        name = self._variable(" * ".join(factors))
+        self._factors[name] = factors
+        return Value(self, 0.0, {name: 1.0})
 
     def truth(self, test: str) -> Value:
         """Return the 0 or 1 of a C condition."""
@@ -270,6 +281,22 @@ class Block:
         if unit == "boolean":
             return value != 0
         return self.call("int", value) if unit == "integer" else value
+
+    def _factored(self, value: Value) -> Value:
+        """Return ``a*x + b*x*y + rest`` as ``x*(a + b*y) + rest``, which takes fewer operations."""
+        factors = {name: self._factors.get(name, [name]) for name in value.terms}
+        counts = Counter(factor for own in factors.values() for factor in dict.fromkeys(own))
+        common, count = counts.most_common(1)[0]
+        if count < 2:
+            return value
+        inside, rest = Value(self), Value(self, value.constant)
+        for name, scale in value.terms.items():
+            if common not in (others := list(factors[name])):
+                rest += Value(self, 0.0, {name: scale})
+                continue
+            others.remove(common)
+            inside += Value(self, 0.0, {others[0]: scale}) if others else Value(self, scale)
+        return rest + self.define(f"{common} * {self.name(inside)}")
 
     def _age(self, term: tuple[str, float]) -> tuple[int, bool]:
         made = list(self._defined.values())

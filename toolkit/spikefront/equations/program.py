@@ -21,6 +21,8 @@ class LinearForm:
     #: The neuron fires when ``readout @ x`` reaches `level`.
     readout: Floats
     level: float
+    #: Whether `level` itself is enough, or must be passed.
+    inclusive: bool
     #: An input is ``x += w * gain``; None if it does anything else.
     gain: Floats | None
 
@@ -101,12 +103,18 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         integrate=integrate,
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
-        linear=_linear_form(list(state.values()), stepped, received, margin) if centred else None,
+        linear=_linear_form(list(state.values()), stepped, received, margin, "=" in test)
+        if centred
+        else None,
     )
 
 
 def _linear_form(
-    state: list[str], stepped: list[Value], received: list[Value], margin: Value | None
+    state: list[str],
+    stepped: list[Value],
+    received: list[Value],
+    margin: Value | None,
+    inclusive: bool,
 ) -> LinearForm | None:
     def matrix(values: list[Value], names: list[str]) -> Floats | None:
         if any(value.constant or value.terms.keys() - names for value in values):
@@ -121,4 +129,4 @@ def _linear_form(
     effect = matrix(received, [*state, "w"])
     adds = effect is not None and np.array_equal(effect[:, :-1], np.eye(len(state)))
     gain = effect[:, -1] if adds and effect is not None else None
-    return LinearForm(step, readout[0], -margin.constant, gain)
+    return LinearForm(step, readout[0], -margin.constant, inclusive, gain)

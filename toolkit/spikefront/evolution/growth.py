@@ -49,7 +49,7 @@ def add_connections(point: Point, rng: np.random.Generator, count: int) -> Netwo
 
 
 def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
-    """Add the most promising of some random hidden neurons, feeding a hidden neuron or an output."""
+    """Add the most promising of some random hidden neurons, each of which feeds one neuron."""
     network, landscape, count = point.network, point.landscape, _CANDIDATES
     source = _some_inputs(point, rng, count * fan_in).reshape(count, fan_in)
     weight = rng.normal(1, 1, source.shape)
@@ -125,7 +125,8 @@ def _most_promising(
     explained, ridge = local.solve(overlap), local.ridge(gram.diagonal())
     curvature = gram - overlap.T @ explained + np.diag(ridge)
     slope = columns @ local.residual - explained.T @ local.slope
-    chosen, free = [], columns.any(axis=1)
+    chosen: list[np.intp] = []
+    free = columns.any(axis=1)
     while len(chosen) < count and free.any():
         stiffness = np.maximum(curvature.diagonal(), ridge)
         chosen.append(best := np.where(free, slope**2 / stiffness, -1).argmax())
@@ -154,11 +155,11 @@ def _with_rows(
     weight: Floats,
     delay_ms: Floats,
 ) -> Network:
-    delay_ms = np.append(network.delay_ms, delay_ms)
+    delays = np.append(network.delay_ms, delay_ms).astype(float)
     grown = network.replace(
         source=np.append(network.source, source),
         target=np.append(network.target, target),
         weight=np.append(network.weight, weight),
-        delay_ms=np.zeros(len(delay_ms)),
+        delay_ms=np.zeros(len(delays)),
     )
-    return point.timed(grown, delay_ms)
+    return point.timed(grown, delays)

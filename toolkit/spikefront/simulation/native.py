@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
 
-#: The widest block of samples that a kernel takes at once, on any processor.
-BLOCK = 64
+#: A multiple of the samples that the first-spike kernel takes at once, on any processor.
+BLOCK = 96
 
 
 class Struct:

@@ -1,35 +1,10 @@
-// The first spike of every neuron: one neuron at a time, for a block of samples side by side.
-//
-// Each lane has its own clock. It starts at its first input, from the state that the neuron has by
-// then without any, and advances a window of steps at a time. All that a lane does follows from its
-// own inputs, so its result does not depend on its neighbours or on the threads.
-//
-// The generated file defines N_STATE, N_CONSTANTS, LINEAR, integrate, fires and receive.
+// The first spikes of a population: network by network, block by block, neuron by neuron.
 
-constexpr int VECTORS = 4;  // independent chains of arithmetic, to keep the processor busy
-constexpr int BLOCK = VECTORS * LANES;
-constexpr int WINDOW = 16;
-constexpr int TASK_SAMPLES = 2048;
-#define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
-#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
-
-// Mirrors _Model in compiled.py.
-struct Model {
-    int64_t n_steps;
-    const Scalar* constants;
-    // Without input: the state after each step, and the step of the first spike (see run_alone).
-    const Scalar* alone;
-    int64_t n_alone;
-    double alone_spike;
-    // Of a linear model: the matrices for 1, 2, 4... steps, and for each stretch of the future the
-    // least and greatest effect of each variable on the quantity that fires it at `level`.
-    const Scalar *powers, *bounds;
-    int64_t n_powers, n_bounds;
-    double level;
-};
+constexpr int TASK_SAMPLES = 960;
 
 struct FirstSpikes {
     const Model& model;
+    const Jumps& jumps;  // with no digits if the model must be stepped
     const Population& population;
     const float* inputs;  // (inputs, samples), the samples a multiple of BLOCK
     float* spikes;        // (neurons, samples); NaN where the state diverged
@@ -38,183 +13,69 @@ struct FirstSpikes {
 };
 
 class FirstSpikeWorker {
-    struct Arrival {
-        Real step[VECTORS];  // counted from each lane's clock, once it is in `active`
-        Real weight;
-    };
-
     const FirstSpikes& job;
-    const Model& model;
     const Population& p;
-    Real k[N_CONSTANTS];
+    Stepper stepper;
+    Jumper jumper;
     Wiring wiring;
-    std::vector<Arrival> arrivals, active;
-    std::vector<float> block_spikes;
+    std::vector<Terminal> terminals;
+    std::vector<float> hidden_spikes;
+    bool stepped;  // in the present task; only then can a state have diverged
 
   public:
-    explicit FirstSpikeWorker(const FirstSpikes& job) : job(job), model(job.model), p(job.population) {
-        for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model.constants[i]);
-    }
+    explicit FirstSpikeWorker(const FirstSpikes& job)
+        : job(job), p(job.population), stepper(job.model), jumper(job.jumps, job.model.n_steps) {}
 
     void operator()(int64_t task) {
         const int64_t network = task / job.n_chunks, begin = task % job.n_chunks * TASK_SAMPLES;
-        wiring.read(p, network);
-        block_spikes.resize(size_t(wiring.n_neurons) * BLOCK);
+        const int64_t n_samples = job.n_samples - begin < TASK_SAMPLES ? job.n_samples - begin : TASK_SAMPLES;
         const int first_kept = job.keep_hidden ? 0 : p.n_hidden[network];
         const int64_t first_row = job.keep_hidden ? p.neuron_starts[network] : network * p.n_outputs;
-        for (int64_t at = begin; at < begin + TASK_SAMPLES && at < job.n_samples; at += BLOCK) {
-            Real diverged[VECTORS] = {};  // 0 or NaN
-            for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
-                Real spike[VECTORS];
-                EACH_VECTOR spike[v] = splat(INFINITY);
-                if (wiring.reaches_output[neuron]) run(gather(neuron, at), spike, diverged);
-                EACH_VECTOR store(&block_spikes[neuron * BLOCK + v * LANES], spike[v]);
-                if (neuron < first_kept) continue;
-                float* kept = job.spikes + (first_row + neuron - first_kept) * job.n_samples + at;
-                EACH_VECTOR store(kept + v * LANES, spike[v] + diverged[v]);
+        wiring.read(p, network);
+        if (hidden_spikes.size() < size_t(first_kept * n_samples)) hidden_spikes.resize(first_kept * n_samples);
+        const auto spikes_of = [&](int64_t neuron) {
+            return neuron < first_kept ? &hidden_spikes[neuron * n_samples]
+                                       : job.spikes + (first_row + neuron - first_kept) * job.n_samples + begin;
+        };
+        Real diverged[TASK_SAMPLES / LANES];  // 0 or NaN
+        stepped = false;
+        for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
+            terminals.clear();
+            for (int64_t i = wiring.first[neuron]; i < wiring.first[neuron + 1]; ++i) {
+                const int64_t row = wiring.rows[i], source = p.source[row];
+                const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
+                                                          : spikes_of(source - p.n_inputs);
+                terminals.push_back({spikes, p.delay[row], Scalar(p.weight[row])});
             }
+            run(wiring.reaches_output[neuron], n_samples, spikes_of(neuron), diverged);
         }
+        for (int output = p.n_hidden[network]; stepped && output < wiring.n_neurons; ++output)
+            for (int64_t at = 0; at < n_samples; at += LANES)
+                store(spikes_of(output) + at, load(spikes_of(output) + at) + diverged[at / LANES]);
     }
 
   private:
-    // Fill `arrivals` for one neuron, and return how many there are.
-    int gather(int neuron, int64_t at) {
-        const int count = wiring.first[neuron + 1] - wiring.first[neuron];
-        if (arrivals.size() <= size_t(count)) arrivals.resize(count + 1), active.resize(count + 1);
-        for (int c = 0; c < count; ++c) {
-            const int64_t row = wiring.rows[wiring.first[neuron] + c], source = p.source[row];
-            const float* from = source < p.n_inputs ? job.inputs + source * job.n_samples + at
-                                                    : &block_spikes[(source - p.n_inputs) * BLOCK];
-            EACH_VECTOR arrivals[c].step[v] = load(from + v * LANES) + Scalar(p.delay[row]);
-            arrivals[c].weight = splat(p.weight[row]);
-        }
-        return count;
-    }
-
-    // A lane's clock is the step whose inputs it takes next, or infinity once it is done.
-    void run(int count, Real* __restrict spike, Real* __restrict diverged) {
-        const Real never = splat(INFINITY), end = splat(model.n_steps);
-        const Real alone_spike = splat(model.alone_spike);
-        const Arrival* const all = arrivals.data();
-        Arrival* const due = active.data();
-        Real now[VECTORS], x[VECTORS][N_STATE];
-        EACH_VECTOR now[v] = end;
-        for (int c = 0; c < count; ++c) EACH_VECTOR now[v] = smaller(all[c].step[v], now[v]);
-        EACH_VECTOR {
-            start(x[v], now[v]);
-            const Mask early = alone_spike <= now[v];
-            spike[v] = early ? alone_spike : never;
-            now[v] = early ? never : now[v];
-        }
-        while (any(earliest(now) < end - 1)) {
-            int n_due = 0;
-            for (int c = 0; c < count; ++c) {
-                Real wait[VECTORS];
-                EACH_VECTOR {
-                    due[n_due].step[v] = all[c].step[v] - now[v];
-                    wait[v] = due[n_due].step[v] >= 0 ? due[n_due].step[v] : never;
-                }
-                due[n_due].weight = all[c].weight;
-                n_due += any(earliest(wait) < WINDOW);
-            }
-            Real fired[VECTORS];
-            EACH_VECTOR fired[v] = never;
-            Real s = {};
-            for (int step = 0; step < WINDOW; ++step) {
-                for (int c = 0; c < n_due; ++c) EACH_VECTOR {
-                    Real after[N_STATE];
-                    EACH_VARIABLE after[i] = x[v][i];
-                    receive(after, k, now[v] + s, due[c].weight);
-                    EACH_VARIABLE x[v][i] = due[c].step[v] == s ? after[i] : x[v][i];
-                }
-                s += 1;
-                EACH_VECTOR {
-                    integrate(x[v], k, now[v] + s);
-                    fired[v] = fires(x[v], k, now[v] + s) ? smaller(fired[v], s) : fired[v];
-                }
-            }
-            EACH_VECTOR {
-                const Real at = now[v] + fired[v];
-                spike[v] = at < end ? at : spike[v];
-                now[v] = fired[v] < never ? never : now[v] + WINDOW;
-                Real zero = {};  // NaN unless every variable is finite
-                EACH_VARIABLE zero += x[v][i] * 0;
-                diverged[v] = now[v] < never ? diverged[v] + zero : diverged[v];
-                now[v] = now[v] < end - 1 ? now[v] : never;
-            }
-            if (LINEAR) skip_silence(all, count, x, now);
-        }
-    }
-
-    static inline Real earliest(const Real* steps) {
-        Real least = steps[0];
-        EACH_VECTOR if (v) least = smaller(least, steps[v]);
-        return least;
-    }
-
-    inline void start(Real* x, Real now) const {
-        EACH_VARIABLE x[i] = splat(model.alone[i]);
-        if (LINEAR || model.n_alone == 1) return;
-        const Mask step = __builtin_convertvector(smaller(now, splat(model.n_alone - 1)), Mask);
-        Scalar values[N_STATE][LANES];
-        for (int l = 0; l < LANES; ++l) EACH_VARIABLE values[i][l] = model.alone[step[l] * N_STATE + i];
-        EACH_VARIABLE std::memcpy(&x[i], values[i], sizeof(Real));
-    }
-
-    // Move each lane that provably cannot fire without more input straight to its next input.
-    inline void skip_silence(const Arrival* all, int count, Real (*x)[N_STATE], Real* now) const {
-        const Real never = splat(INFINITY), end = splat(model.n_steps), level = splat(model.level);
-        Real peak[VECTORS], next[VECTORS], gap[VECTORS];
-        EACH_VECTOR peak[v] = now[v] < never ? splat(0) : never;
-        for (int b = 0; b < model.n_bounds; ++b) {
-            const Scalar* bound = model.bounds + b * 2 * N_STATE;
-            EACH_VECTOR {
-                Real most = {};
-                EACH_VARIABLE most += x[v][i] * (x[v][i] < 0 ? splat(bound[i]) : splat(bound[N_STATE + i]));
-                peak[v] = larger(most, peak[v]);
-            }
-            if (!any(earliest(peak) < level)) return;
-        }
-        EACH_VECTOR next[v] = never;
-        for (int c = 0; c < count; ++c)
-            EACH_VECTOR next[v] = all[c].step[v] >= now[v] ? smaller(next[v], all[c].step[v]) : next[v];
-        Real longest = {};
-        EACH_VECTOR {
-            next[v] = peak[v] < level ? next[v] : now[v];
-            gap[v] = next[v] < end ? next[v] - now[v] : splat(0);
-            now[v] = next[v] < end ? next[v] : never;
-            longest = larger(longest, gap[v]);
-        }
-        for (int b = model.n_powers - 1; b >= 0; --b) {
-            const Real steps = splat(1 << b);
-            if (!any(longest >= steps)) continue;
-            const Scalar* matrix = model.powers + b * N_STATE * N_STATE;
-            EACH_VECTOR {
-                Real after[N_STATE] = {};
-                EACH_VARIABLE for (int j = 0; j < N_STATE; ++j) after[i] += matrix[i * N_STATE + j] * x[v][j];
-                EACH_VARIABLE x[v][i] = gap[v] >= steps ? after[i] : x[v][i];
-                gap[v] = gap[v] >= steps ? gap[v] - steps : gap[v];
-            }
+    void run(bool needed, int64_t n_samples, float* spikes, Real* diverged) {
+        const int count = terminals.size();
+        const bool jumps = LINEAR && jumper.takes(terminals.data(), count);
+        if (!jumps && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
+        for (int64_t at = 0; at < n_samples; at += BLOCK) {
+            Real spike[VECTORS];
+            if (!needed) EACH_VECTOR spike[v] = splat(INFINITY);
+            else if (jumps) jumper.run(terminals.data(), spike);
+            else stepper.run(terminals.data(), count, spike, diverged + at / LANES);
+            EACH_VECTOR store(spikes + at + v * LANES, spike[v]);
+            for (Terminal& terminal : terminals) terminal.spikes += BLOCK;
         }
     }
 };
 
-// Write the state after each step without input, from `initial`; return the step of the first spike.
-extern "C" double run_alone(const Model* model, const Scalar* initial, Scalar* states) {
-    Real k[N_CONSTANTS], x[N_STATE];
-    for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model->constants[i]);
-    EACH_VARIABLE x[i] = splat(initial[i]);
-    for (int64_t step = 0; step < model->n_steps; ++step) {
-        integrate(x, k, splat(step));
-        EACH_VARIABLE states[step * N_STATE + i] = x[i][0];
-        if (any(fires(x, k, splat(step)))) return step;
-    }
-    return INFINITY;
-}
+extern "C" int64_t table_size() { return TABLE; }
 
-extern "C" void first_spikes(const Model* model, const Population* population, const float* inputs,
-                             float* spikes, int64_t n_samples, int64_t keep_hidden, int64_t n_threads) {
+extern "C" void first_spikes(const Model* model, const Jumps* jumps, const Population* population,
+                             const float* inputs, float* spikes, int64_t n_samples,
+                             int64_t keep_hidden, int64_t n_threads) {
     const int64_t n_chunks = (n_samples + TASK_SAMPLES - 1) / TASK_SAMPLES;
-    const FirstSpikes job{*model, *population, inputs, spikes, n_samples, n_chunks, keep_hidden != 0};
+    const FirstSpikes job{*model, *jumps, *population, inputs, spikes, n_samples, n_chunks, keep_hidden != 0};
     share_out<FirstSpikeWorker>(job, population->n_networks * n_chunks, n_threads);
 }

@@ -38,6 +38,20 @@ INLINE void store(float* to, Real x) {
     std::memcpy(to, &narrow, sizeof narrow);
 }
 
+// Each lane's entry, modulo TABLE, in a table that fills two registers.
+constexpr int TABLE = 2 * LANES;
+INLINE Real look_up(const Scalar* table, Mask index) {
+    Real halves[2];
+#if defined(__clang__)
+    for (int l = 0; l < LANES; ++l) halves[0][l] = table[index[l] & (TABLE - 1)];
+    return halves[0];
+#else
+    std::memcpy(&halves[0], table, sizeof(Real));
+    std::memcpy(&halves[1], table + LANES, sizeof(Real));
+    return __builtin_shuffle(halves[0], halves[1], index);
+#endif
+}
+
 INLINE bool any(Mask mask) {
 #if defined(__AVX512F__)
     typedef int Words __attribute__((vector_size(64)));

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <vector>
 
-// Mirrors _Population in compiled.py. Spike times are step numbers; infinity is silence.
+// Mirrors population_struct in native.py. Spike times are step numbers; infinity is silence.
 struct Population {
     int64_t n_networks, n_inputs, n_outputs;
     const int32_t* n_hidden;

@@ -1,0 +1,148 @@
+// The first spike of a linear neuron with two real modes, by jumping from one input to the next.
+//
+// Such a neuron is p' = a p + u, u' = b u, where p is the quantity that fires it and inputs add to
+// u. Between inputs p turns at most once, so its value and slope at the far end show whether it can
+// have crossed the level, and bisection shows where.
+
+// Mirrors jumps in shortcuts.py. A leap of n steps is p = pp * p + pu * u, u = uu * u.
+struct Jumps {
+    const Scalar* digits;    // pp, pu and uu for each value of each digit of n, in base TABLE
+    const Scalar* halvings;  // pp, pu and uu for n = 1, 2, 4...
+    int64_t n_digits, rise;  // two or more; the steps for which p rises from 0
+    double level, gain;  // An input adds its weight times the gain to u.
+    double leak;         // 1 - a: p rises while u > leak * p.
+    double reach;        // the most that a u of 1 adds to p
+};
+
+class Jumper {
+    // A key is an arrival's step and then its terminal, so no two are equal.
+    typedef std::make_unsigned<Whole>::type Natural;
+    typedef Natural Keys __attribute__((vector_size(VECTOR_BYTES)));
+    static constexpr int INDEX_BITS = 6, DIGIT_BITS = __builtin_ctz(TABLE);
+    // Picking each next input costs as much as there are inputs; past this many, stepping wins.
+    static constexpr int MOST_TERMINALS = 1 << INDEX_BITS;
+
+    const Jumps jumps;
+    const Whole last_step;
+    const Scalar level, leak, reach;
+    int count = 0;
+    Scalar kicks[MOST_TERMINALS] = {};
+
+  public:
+    Jumper(const Jumps& jumps, int64_t n_steps)
+        : jumps(jumps), last_step(n_steps - 1), level(jumps.level), leak(jumps.leak), reach(jumps.reach) {}
+
+    // Take on a neuron for the next runs, unless stepping suits it better.
+    bool takes(const Terminal* terminals, int n_terminals) {
+        if (!jumps.n_digits || n_terminals > MOST_TERMINALS) return false;
+        for (count = 0; count < n_terminals; ++count) {
+            kicks[count] = terminals[count].weight * jumps.gain;
+            if (!(std::abs(kicks[count]) < Scalar(1e25))) return false;  // Stepping notices overflow.
+        }
+        return true;
+    }
+
+    void run(const Terminal* terminals, Real* __restrict spike) const {
+        Keys keys[MOST_TERMINALS][VECTORS], key[VECTORS], next[VECTORS], end[VECTORS];
+        EACH_VECTOR key[v] = next[v] = end[v] = Keys{} + (Natural(last_step) << INDEX_BITS);
+        for (int c = 0; c < count; ++c) EACH_VECTOR {
+            const Real step = earlier(terminals[c].arrival(v), splat(last_step));
+            keys[c][v] = (Keys)__builtin_convertvector(step, Mask) << INDEX_BITS | c;
+            key[v] = keys[c][v] < key[v] ? keys[c][v] : key[v];
+        }
+        // Each lane holds its state just after the input `key`, and stays there if it fires before
+        // the next one or has no more.
+        Real p[VECTORS] = {}, u[VECTORS];
+        kicks_of(key, u);
+        for (int taken = 1; taken < count; ++taken) {
+            // Unsigned differences wrap round for the keys that have been taken.
+            Keys after[VECTORS];
+            EACH_VECTOR after[v] = key[v] + 1, next[v] = end[v] - after[v];
+            for (int c = 0; c < count; ++c) EACH_VECTOR {
+                const Keys ahead = keys[c][v] - after[v];
+                next[v] = ahead < next[v] ? ahead : next[v];
+            }
+            Real p_then[VECTORS], u_then[VECTORS], kick[VECTORS];
+            Mask length[VECTORS], moves[VECTORS];
+            EACH_VECTOR {
+                next[v] += after[v];
+                length[v] = step_of(next[v]) - step_of(key[v]);
+                p_then[v] = p[v], u_then[v] = u[v];
+            }
+            const auto leap = [&](int digit) __attribute__((always_inline)) {
+                const Scalar* table = jumps.digits + digit * 3 * TABLE;
+                EACH_VECTOR {
+                    const Mask n = length[v] >> digit * DIGIT_BITS;
+                    p_then[v] = look_up(table, n) * p_then[v] + look_up(table + TABLE, n) * u_then[v];
+                    u_then[v] *= look_up(table + 2 * TABLE, n);
+                }
+            };
+            leap(0), leap(1);
+            for (int digit = 2; digit < jumps.n_digits; ++digit) leap(digit);
+            Real peak = {};  // of lanes that would move on, and turned on the way
+            EACH_VECTOR {
+                moves[v] = ((Mask)next[v] < (Mask)end[v]) & (p_then[v] < level);
+                const Real bound = larger(p[v], Real{}) + reach * u[v];
+                peak = moves[v] & (u_then[v] <= leak * p_then[v]) ? larger(bound, peak) : peak;
+            }
+            if (__builtin_expect(any(peak >= level), 0)) {
+                bisect(p, u, key, next, spike);
+                EACH_VECTOR {
+                    const Mask fired = spike[v] <= __builtin_convertvector(step_of(next[v]), Real);
+                    end[v] = fired ? next[v] : end[v];
+                    moves[v] &= ~fired;
+                }
+            }
+            kicks_of(next, kick);
+            EACH_VECTOR {
+                p[v] = moves[v] ? p_then[v] : p[v];
+                u[v] = moves[v] ? u_then[v] + kick[v] : u[v];
+                key[v] = moves[v] ? next[v] : key[v];
+                next[v] = moves[v] ? end[v] : next[v];
+            }
+            EACH_VECTOR if (v) moves[0] |= moves[v];
+            if (!any(moves[0])) break;
+        }
+        bisect(p, u, key, next, spike);
+    }
+
+  private:
+    static inline Mask step_of(Keys key) { return (Mask)(key >> INDEX_BITS); }
+
+    inline __attribute__((always_inline)) void kicks_of(const Keys* key, Real* kick) const {
+        EACH_VECTOR kick[v] = look_up(kicks, (Mask)key[v]);
+        for (int page = TABLE; page < count; page += TABLE) EACH_VECTOR
+            kick[v] = (key[v] & (MOST_TERMINALS - 1)) >= page ? look_up(kicks + page, (Mask)key[v]) : kick[v];
+    }
+
+    // Go as far as p rises below the level. If it is to fire, it does so one step later.
+    inline __attribute__((always_inline)) void bisect(const Real* p_from, const Real* u_from, const Keys* key,
+                                                      const Keys* next, Real* spike) const {
+        Real p[VECTORS], u[VECTORS];
+        Mask step[VECTORS], longest = {};
+        EACH_VECTOR {
+            p[v] = p_from[v], u[v] = u_from[v], step[v] = step_of(key[v]);
+            // From 0 or above, p has turned by the time that it would have from 0.
+            const Mask length = step_of(next[v]) - step[v], rise = Mask{} + Whole(jumps.rise);
+            const Mask needed = (p[v] >= 0) & (length > rise) ? rise : length;
+            longest |= u[v] > 0 ? needed : Mask{};
+        }
+        Whole bits = 0;
+        for (int l = 0; l < LANES; ++l) bits |= longest[l];
+        for (int halving = bits ? 63 - __builtin_clzll(bits) : -1; halving >= 0; --halving) {
+            const Scalar* leap = jumps.halvings + 3 * halving;
+            const Scalar pp = leap[0], pu = leap[1], uu = leap[2];
+            EACH_VECTOR {
+                const Real p_then = pp * p[v] + pu * u[v], u_then = uu * u[v];
+                const Mask goes = ((Mask)(p_then - level) & (Mask)(leak * p_then - u_then)) < 0;  // both
+                p[v] = goes ? p_then : p[v];
+                u[v] = goes ? u_then : u[v];
+                step[v] = goes ? step[v] + (1 << halving) : step[v];
+            }
+        }
+        EACH_VECTOR {
+            const Mask fires = (jumps.halvings[0] * p[v] + u[v] >= level) & (step[v] < last_step);
+            spike[v] = fires ? __builtin_convertvector(step[v] + 1, Real) : splat(INFINITY);
+        }
+    }
+};

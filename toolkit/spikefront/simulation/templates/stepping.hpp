@@ -1,0 +1,164 @@
+// The first spike of any neuron, by running its statements step by step.
+//
+// Each lane has its own clock. It starts at its first input, from the state that the neuron has by
+// then without any, and advances a window of steps at a time.
+//
+// The generated file defines N_STATE, N_CONSTANTS, LINEAR, integrate, fires and receive.
+
+constexpr int WINDOW = 16, LONG_WINDOW = 32;
+#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
+
+// Mirrors model in compiled.py.
+struct Model {
+    int64_t n_steps;
+    const Scalar* constants;
+    // Without input: the state after each step, and the step of the first spike (see run_alone).
+    const Scalar* alone;
+    int64_t n_alone;
+    double alone_spike;
+    // Of a linear model: the matrices for 1, 2, 4... steps, and for each stretch of the future the
+    // least and greatest effect of each variable on the quantity that fires it at `level`.
+    const Scalar *powers, *bounds;
+    int64_t n_powers, n_bounds;
+    double level;
+};
+
+class Stepper {
+    struct Arrival {
+        Real step[VECTORS];  // counted from each lane's clock, once it is in `active`
+        Real weight;
+    };
+
+    const Model& model;
+    Real k[N_CONSTANTS];
+    std::vector<Arrival> arrivals, active;
+
+  public:
+    explicit Stepper(const Model& model) : model(model) {
+        for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model.constants[i]);
+    }
+
+    // A lane's clock is the step whose inputs it takes next, or infinity once it is done.
+    void run(const Terminal* terminals, int count, Real* __restrict spike, Real* __restrict diverged) {
+        if (arrivals.size() <= size_t(count)) arrivals.resize(count + 1), active.resize(count + 1);
+        for (int c = 0; c < count; ++c) {
+            EACH_VECTOR arrivals[c].step[v] = terminals[c].arrival(v);
+            arrivals[c].weight = splat(terminals[c].weight);
+        }
+        const Real never = splat(INFINITY), end = splat(model.n_steps);
+        const Real alone_spike = splat(model.alone_spike);
+        const Arrival* const all = arrivals.data();
+        Arrival* const due = active.data();
+        Real now[VECTORS], x[VECTORS][N_STATE];
+        EACH_VECTOR now[v] = end;
+        for (int c = 0; c < count; ++c) EACH_VECTOR now[v] = smaller(all[c].step[v], now[v]);
+        EACH_VECTOR {
+            start(x[v], now[v]);
+            const Mask early = alone_spike <= now[v];
+            spike[v] = early ? alone_spike : never;
+            now[v] = early ? never : now[v];
+        }
+        while (any(earliest(now) < end - 1)) {
+            int n_due = 0;
+            Real soonest = never;
+            for (int c = 0; c < count; ++c) {
+                Real wait[VECTORS];
+                EACH_VECTOR {
+                    due[n_due].step[v] = all[c].step[v] - now[v];
+                    wait[v] = due[n_due].step[v] >= 0 ? due[n_due].step[v] : never;
+                }
+                due[n_due].weight = all[c].weight;
+                n_due += any(earliest(wait) < WINDOW);
+                soonest = earlier(soonest, earliest(wait));
+            }
+            // A linear lane's skips, and so its rounding, must not depend on its neighbours' inputs.
+            const int window = LINEAR || any(soonest < LONG_WINDOW) ? WINDOW : LONG_WINDOW;
+            Real fired[VECTORS];
+            EACH_VECTOR fired[v] = never;
+            Real s = {};
+            for (int step = 0; step < window; ++step) {
+                for (int c = 0; c < n_due; ++c) EACH_VECTOR {
+                    Real after[N_STATE];
+                    EACH_VARIABLE after[i] = x[v][i];
+                    receive(after, k, now[v] + s, due[c].weight);
+                    EACH_VARIABLE x[v][i] = due[c].step[v] == s ? after[i] : x[v][i];
+                }
+                s += 1;
+                EACH_VECTOR {
+                    integrate(x[v], k, now[v] + s);
+                    fired[v] = fires(x[v], k, now[v] + s) ? earlier(fired[v], s) : fired[v];
+                }
+            }
+            EACH_VECTOR {
+                const Real at = now[v] + fired[v];
+                spike[v] = at < end ? at : spike[v];
+                now[v] = fired[v] < never ? never : now[v] + Scalar(window);
+                Real zero = {};  // NaN unless every variable is finite
+                EACH_VARIABLE zero += x[v][i] * 0;
+                diverged[v] = now[v] < never ? diverged[v] + zero : diverged[v];
+                now[v] = now[v] < end - 1 ? now[v] : never;
+            }
+            if (LINEAR) skip_silence(all, count, x, now);
+        }
+    }
+
+  private:
+    inline void start(Real* x, Real now) const {
+        EACH_VARIABLE x[i] = splat(model.alone[i]);
+        if (LINEAR || model.n_alone == 1) return;
+        const Mask step = __builtin_convertvector(smaller(now, splat(model.n_alone - 1)), Mask);
+        Scalar values[N_STATE][LANES];
+        for (int l = 0; l < LANES; ++l) EACH_VARIABLE values[i][l] = model.alone[step[l] * N_STATE + i];
+        EACH_VARIABLE std::memcpy(&x[i], values[i], sizeof(Real));
+    }
+
+    // Move each lane that provably cannot fire without more input straight to its next input.
+    inline void skip_silence(const Arrival* all, int count, Real (*x)[N_STATE], Real* now) const {
+        const Real never = splat(INFINITY), end = splat(model.n_steps), level = splat(model.level);
+        Real peak[VECTORS], next[VECTORS], gap[VECTORS];
+        EACH_VECTOR peak[v] = now[v] < never ? splat(0) : never;
+        for (int b = 0; b < model.n_bounds; ++b) {
+            const Scalar* bound = model.bounds + b * 2 * N_STATE;
+            EACH_VECTOR {
+                Real most = {};
+                EACH_VARIABLE most += x[v][i] * (x[v][i] < 0 ? splat(bound[i]) : splat(bound[N_STATE + i]));
+                peak[v] = larger(most, peak[v]);
+            }
+            if (!any(earliest(peak) < level)) return;
+        }
+        EACH_VECTOR next[v] = never;
+        for (int c = 0; c < count; ++c)
+            EACH_VECTOR next[v] = all[c].step[v] >= now[v] ? smaller(next[v], all[c].step[v]) : next[v];
+        Real longest = {};
+        EACH_VECTOR {
+            next[v] = peak[v] < level ? next[v] : now[v];
+            gap[v] = next[v] < end ? next[v] - now[v] : splat(0);
+            now[v] = next[v] < end ? next[v] : never;
+            longest = larger(longest, gap[v]);
+        }
+        for (int b = model.n_powers - 1; b >= 0; --b) {
+            const Real steps = splat(1 << b);
+            if (!any(longest >= steps)) continue;
+            const Scalar* matrix = model.powers + b * N_STATE * N_STATE;
+            EACH_VECTOR {
+                Real after[N_STATE] = {};
+                EACH_VARIABLE for (int j = 0; j < N_STATE; ++j) after[i] += matrix[i * N_STATE + j] * x[v][j];
+                EACH_VARIABLE x[v][i] = gap[v] >= steps ? after[i] : x[v][i];
+                gap[v] = gap[v] >= steps ? gap[v] - steps : gap[v];
+            }
+        }
+    }
+};
+
+// Write the state after each step without input, from `initial`; return the step of the first spike.
+extern "C" double run_alone(const Model* model, const Scalar* initial, Scalar* states) {
+    Real k[N_CONSTANTS], x[N_STATE];
+    for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model->constants[i]);
+    EACH_VARIABLE x[i] = splat(initial[i]);
+    for (int64_t step = 0; step < model->n_steps; ++step) {
+        integrate(x, k, splat(step));
+        EACH_VARIABLE states[step * N_STATE + i] = x[i][0];
+        if (any(fires(x, k, splat(step)))) return step;
+    }
+    return INFINITY;
+}
