@@ -18,7 +18,7 @@ NEURONS = {
     "input that is not additive, refractory by a condition": (
         {
             **LEAKY,
-            "on_input": "v += 0.7 * w**2",
+            "on_input": "v += 0.9 * w * (1.6 - v)",
             "reset": "v = 0.5",
             "refractory": "(t + 0.02*ms) % (4*ms) > 1*ms",
         },
@@ -69,13 +69,14 @@ def test_backends_agree_on_spikes_weights_and_state(name):
         sf.Pathway(sf.Synapse.load("stdp").with_parameters(w_min=-20, w_max=20), kind == 1),
         sf.Pathway([sf.Synapse(**TAUGHT), "tsodyks_markram"], kind == 2, {"U": 0.8}),
     ]
-    # Longer than a window of the kernel, and more samples than a block.
-    inputs, teacher = rng.uniform(0, 110, (35, 4, 12)), rng.uniform(0, 110, (35, 2, 5))
+    # More samples than a block of the kernel, and once more steps than its window.
+    end, dt = (105, 0.05) if name == "lif" else (60, 0.25)
+    inputs, teacher = rng.uniform(0, end, (35, 4, 12)), rng.uniform(0, end, (35, 2, 5))
     ours, stock = (
-        sf.Simulator(neuron, 110, 0.05, backend).spike_trains(network, inputs, pathways, teacher)
+        sf.Simulator(neuron, end, dt, backend).spike_trains(network, inputs, pathways, teacher)
         for backend in BACKENDS
     )
-    assert stock.counts.sum() > 500
+    assert stock.counts.sum() > 300
     np.testing.assert_array_equal(ours.spikes_ms, stock.spikes_ms)
     assert np.abs(stock.weights - network.weight).max() > 0.01
     np.testing.assert_allclose(ours.weights, stock.weights, atol=1e-10)

@@ -133,7 +133,13 @@ def _translate(synapse: Synapse) -> SynapseCode:
         names = {line.name: f"{line.name}_sf" for line in synapse.definitions}
         lines = (str(rename_definition(line, names)) for line in synapse.definitions)
         with checker.asking_brian2("equations"):
-            made = try_out("\n".join(lines), "")
+            try:
+                made = try_out("\n".join(lines), "")
+            except import_module("brian2.stateupdaters.base").UnsupportedEquationsException:
+                raise ModelError(
+                    "they have no exact solution. Between spikes, a synapse's equations must be "
+                    "linear, with constant coefficients. Put the rest in its statements."
+                ) from None
             solve = import_module("brian2.stateupdaters.exact").linear
             advance = solve(made.event_driven, made.variables) if made.event_driven else ""
         advance = rename(advance, {new: old for old, new in names.items()})

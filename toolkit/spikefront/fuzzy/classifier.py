@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spikefront.classifier.base import Classifier, StoredNetwork, StoredNeuron
 from spikefront.coding.labels import class_numbers
 from spikefront.coding.readouts import lowest, softmin
-from spikefront.fuzzy.design import StoredSynapse
+from spikefront.fuzzy.design import StoredChain
 from spikefront.fuzzy.network import FuzzyNetwork, shared_simulator
 from spikefront.fuzzy.rules import Condition, Rule, Rules
 from spikefront.network import Floats
@@ -31,7 +31,7 @@ class FuzzyClassifier(Classifier):
     #: Its first rows are the conditions, from inputs to rules. The others run on to the outputs.
     network: StoredNetwork
     #: The models on each condition, and the values that each gives them.
-    synapses: tuple[StoredSynapse, ...]
+    synapses: StoredChain
     centre_hz: tuple[float, ...]
     width_hz: tuple[pydantic.PositiveFloat, ...]
     inhibition: tuple[float, ...]
@@ -61,6 +61,8 @@ class FuzzyClassifier(Classifier):
             raise ValueError("each condition needs a centre, a width, an inhibition and its row")
         if any(len(c.values) != 2 or c.values[0] >= c.values[1] for c in self.coding.channels):
             raise ValueError("each input must be coded by one rising line")
+        if max(max(c.values[1], c.missing) for c in self.coding.channels) > 500 / self.dt_ms:
+            raise ValueError("an input fires more than once in two steps")
         return self
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
+from spikefront import limits
 from spikefront.classifier.base import StoredNeuron, stored_model
 from spikefront.coding.rates import regular_trains
 from spikefront.equations import Model, Neuron, Synapse
@@ -18,8 +19,20 @@ from spikefront.records import Record
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.clock import Clock
 
+
+def _with_field(models: tuple[Synapse, ...]) -> tuple[Synapse, ...]:
+    if not any(model.parameters.keys() >= set(FIELD) for model in models):
+        raise ValueError(f"one of them must have the parameters {', '.join(FIELD)}")
+    return models
+
+
 Kind = TypeVar("Kind", bound=Model)
 StoredSynapse = Annotated[Synapse, stored_model(Synapse)]
+StoredChain = Annotated[
+    tuple[StoredSynapse, ...],
+    pydantic.Field(max_length=limits.CHAINED_MODELS.most),
+    pydantic.AfterValidator(_with_field),
+]
 
 #: Trains that drive a neuron, out of phase, while its weight is measured.
 _PROBE_TRAINS = 8
@@ -65,7 +78,7 @@ class Design(Record):
 
     neuron: StoredNeuron = pydantic.Field(default_factory=lambda: built_in(Neuron, "lif"))
     #: The models on each condition. One must have the parameters centre, width and inhibition.
-    synapses: tuple[StoredSynapse, ...] = pydantic.Field(default_factory=_usual_synapses)
+    synapses: StoredChain = pydantic.Field(default_factory=_usual_synapses)
     #: Whether a condition that fails inhibits its rule, which makes the rule an AND and not an OR.
     inhibitory: bool = True
     #: The input rates for a feature's least and greatest value.
@@ -84,8 +97,6 @@ class Design(Record):
             raise ValueError(
                 "input_hz must rise, from two or more spikes a sample to one in two steps at most"
             )
-        if not any(model.parameters.keys() >= set(FIELD) for model in self.synapses):
-            raise ValueError(f"one of the synapses must have the parameters {', '.join(FIELD)}")
         return self
 
     def simulator(

@@ -1,23 +1,21 @@
 """Supervised Hebbian learning of the output weights (Raza et al., section 4)."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pydantic
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
 from spikefront.fuzzy.design import Design, RuleBase, StoredSynapse, built_in
 from spikefront.fuzzy.network import input_steps
-from spikefront.network import Bools, Floats, Ints, Network
+from spikefront.fuzzy.output_layer import Labels, OutputLayer
+from spikefront.network import Bools, Floats
 from spikefront.records import Record
-from spikefront.simulation import Pathway, Simulator
-from spikefront.simulation.circuit import Circuit
-from spikefront.simulation.trains import TrainJob
-
-Labels = NDArray[np.intp]
+from spikefront.simulation import Simulator
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ class Learning:
         return np.asarray(self.history[-1])
 
 
-class _Hebbian(Record):
+class _Hebbian(Record, ABC):
     #: The learning window. It keeps weights from 0 to 1, and its ``polarity`` of -1 negates it.
     window: StoredSynapse = pydantic.Field(default_factory=lambda: built_in(Synapse, "stdp"))
     #: The goal: the right output leads each other by this many spikes.
@@ -62,13 +60,13 @@ class _Hebbian(Record):
         seed: int = 0,
         simulator: Simulator | None = None,
     ) -> Learning:
-        """Learn from (samples, inputs) rates and class numbers, starting at (rules, classes) weights."""
+        """Learn from (samples, inputs) rates and class numbers, from (rules, classes) weights."""
         rates, classes = np.asarray(rates_hz, dtype=float), np.asarray(labels)
         history = [_checked(rules, rates, classes, np.array(weights, dtype=float))]
         # No sample is simulated that no batch would hold.
         order = np.random.default_rng(seed).permutation(len(rates))
         order = order[: max(1, self.updates) * self.batch_size]
-        layer = _OutputLayer(design, rules, rates[order], classes[order], history[0], simulator)
+        layer = OutputLayer(design, rules, rates[order], classes[order], history[0], simulator)
         batches = np.array_split(np.arange(len(order)), -(-len(order) // self.batch_size))
         unmet, depression, settled = [], [], 0
         for update in range(self.updates):
@@ -83,11 +81,11 @@ class _Hebbian(Record):
             depression.append(changes.clip(max=0).sum())
         return Learning(np.array(history), np.array(unmet), np.array(depression))
 
+    @abstractmethod
     def _changes(
-        self, layer: "_OutputLayer", batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         """Return the change that each sample asks for, as (samples, rules, classes)."""
-        raise NotImplementedError
 
 
 class ModifiedHebbian(_Hebbian):
@@ -105,8 +103,14 @@ class ModifiedHebbian(_Hebbian):
     #: Whether the rate falls to 0 over the updates, which settles weights where classes overlap.
     fading: bool = True
 
+    @pydantic.model_validator(mode="after")
+    def _check_rescue(self) -> Self:
+        if self.rescue is not None and "rescue" not in self.rescue.parameters:
+            raise ValueError(f"{self.rescue.name} needs the parameter rescue")
+        return self
+
     def _changes(
-        self, layer: "_OutputLayer", batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         unmet = rivals.any(axis=1)
         if not unmet.any():
@@ -116,7 +120,7 @@ class ModifiedHebbian(_Hebbian):
         models, values = [self.window], {"polarity": right - rivals * 1.0}
         if self.rescue is not None:
             models.append(self.rescue)
-            values["rescue"] = right * self.rescue.code.constants.get("rescue", 0.0)
+            values["rescue"] = right * self.rescue.code.constants["rescue"]
         changes, counts = layer.plastic(layer.spikes[batch], weights, models, values)
         # A window acts once for each output spike, which would make the busiest output the most
         # plastic. A silent output's change grows with the length of the sample instead.
@@ -138,7 +142,7 @@ class TeacherHebbian(_Hebbian):
     rate: pydantic.PositiveFloat = 1.0
 
     def _changes(
-        self, layer: "_OutputLayer", batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         right, clock = layer.right[batch], layer.simulator.clock
         trains = [layer.spikes[batch], input_steps(layer.simulator, right * self.teacher_hz)]
@@ -154,82 +158,6 @@ class TeacherHebbian(_Hebbian):
             self.teacher_weight,
         )
         return changes * (self.rate / len(batch))
-
-
-class _OutputLayer:
-    """The outputs on the rules' spikes, which learning does not change and so are made once."""
-
-    def __init__(
-        self,
-        design: Design,
-        rules: RuleBase,
-        rates_hz: Floats,
-        labels: Labels,
-        weights: Floats,
-        simulator: Simulator | None,
-    ):
-        hidden = design.wire(rules, simulator=simulator)
-        self.simulator, self._gain = hidden.simulator, design.gain
-        self.spikes = hidden.run(rates_hz).padded(self.simulator.clock.n_steps)
-        self.right = labels[:, None] == np.arange(weights.shape[1])
-        self.peak_count = design.output_hz * design.duration_ms / 1000
-        self._frozen = design.output_layer(weights, simulator).circuit
-        self._plastic: Circuit | None = None
-
-    def rivals(self, batch: Labels, weights: Floats, margin: float) -> Bools:
-        """Mark the outputs that the right one does not lead by `margin`: (samples, classes)."""
-        fields = self._frozen.fields.copy()
-        fields[..., 0] = weights.ravel() * self._gain
-        counts = self.simulator.run_trains(
-            TrainJob(self._frozen, self.spikes[batch], None, fields)
-        ).counts
-        right = self.right[batch]
-        return np.asarray((counts > counts[right][:, None] - margin) & ~right)
-
-    def plastic(
-        self,
-        inputs: Ints,
-        weights: Floats,
-        models: list[Synapse],
-        values: dict[str, Floats],
-        teacher_weight: float | None = None,
-    ) -> tuple[Floats, Ints]:
-        """Run samples with plasticity; return their changes and the outputs' spike counts.
-
-        `values` holds parameters as (samples, classes). With a `teacher_weight`, an input for each
-        class follows the rules.
-        """
-        if self._plastic is None:
-            self._plastic = self._circuit(models, list(values), teacher_weight)
-        circuit, size = self._plastic, weights.size
-        fields = circuit.fields.repeat(len(inputs), axis=0)
-        fields[:, :size, 0] = weights.ravel()
-        for place, (name, _) in enumerate(circuit.chains[0].fields.values()):
-            if name in values:
-                fields[:, :size, place] = np.tile(values[name], len(weights))
-        result = self.simulator.run_trains(
-            TrainJob(circuit, inputs, None, fields, keep_fields=True)
-        )
-        return result.fields[:, :size, 0].reshape(-1, *weights.shape) - weights, result.counts
-
-    def _circuit(
-        self, models: list[Synapse], varied: list[str], teacher_weight: float | None
-    ) -> Circuit:
-        network = self._frozen.network
-        values = {**dict.fromkeys(varied, 0.0), "gain": self._gain}
-        pathway = Pathway([*models, built_in(Synapse, "gain")], slice(len(network.source)), values)
-        if teacher_weight is not None:
-            n_inputs, outputs = network.n_inputs, np.arange(network.n_outputs)
-            network = Network(
-                n_inputs + len(outputs),
-                0,
-                len(outputs),
-                np.append(network.source, n_inputs + outputs),
-                np.append(network.target, n_inputs + outputs) + len(outputs),
-                np.append(network.weight, outputs * 0 + teacher_weight * self._gain),
-                np.append(network.delay_ms, outputs * 0),
-            )
-        return Circuit.of(network, [pathway])
 
 
 def _checked(rules: RuleBase, rates: Floats, labels: Labels, weights: Floats) -> Floats:

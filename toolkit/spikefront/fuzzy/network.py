@@ -29,7 +29,7 @@ def shared_simulator(
 
 
 def input_steps(simulator: Simulator, rates_hz: Floats) -> Ints:
-    """Return the regular trains of (samples, inputs) rates, as `Simulator.run_trains` takes them."""
+    """Return regular trains of (samples, inputs) rates, as `Simulator.run_trains` takes them."""
     trains = regular_trains(rates_hz, simulator.clock.duration_ms)
     return train_steps(simulator.clock, trains, rates_hz.shape[1], "rates_hz")
 
@@ -43,7 +43,7 @@ def output_scores(result: TrainResult, n_outputs: int, n_steps: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class FuzzyNetwork:
-    """A network whose first rows are conditions, with a receptive field each. The rest are plain."""
+    """A network whose first rows are conditions, each with a receptive field. Others are plain."""
 
     simulator: Simulator
     network: Network

@@ -46,7 +46,7 @@ class FuzzyMethod(Method):
     condition_cost: pydantic.NonNegativeFloat = 0.25
 
     def adjusted(self, neuron: Any = None, rules_per_class: int | None = None) -> Self:
-        """Return a copy with the two nested settings that are changed most, where they are given."""
+        """Return a copy with the two nested settings that are changed most, if they are given."""
         design, clustering = self.design, self.clustering
         if neuron is not None:
             design = design.replace(neuron=neuron)

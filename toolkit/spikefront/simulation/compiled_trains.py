@@ -35,7 +35,7 @@ class CompiledTrains:
             wiring = population_struct(Population.of([network]), self._clock)
             circuit.prepared[self._clock] = wiring, delay
         wiring, delay = circuit.prepared[self._clock]
-        fields = circuit.fields if job.fields is None else job.fields
+        fields = np.ascontiguousarray(circuit.fields if job.fields is None else job.fields)
         n_neurons = network.n_hidden + network.n_outputs
         counts = np.empty((n_samples, n_neurons), np.int32)
         final = np.empty((n_samples, *fields.shape[1:])) if job.keep_fields else _NOTHING

@@ -1,5 +1,6 @@
 """The stock Brian2 backend, which defines what is correct: one copy of each network a sample."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ class StockNetwork:
             **behaviour,
         )
         self.neurons.set_states(neuron.code.initial, units=False)
-        self.network = b2.Network(self.neurons)
+        self.network, self._order = b2.Network(self.neurons), itertools.count(-1000)
 
     def generator(self, steps: NDArray[Any]) -> Any:
         """Add neurons that fire at the steps (neurons, samples, spikes) that lie before the end."""
@@ -116,11 +117,13 @@ class StockNetwork:
     def connect(
         self, group: Any, source: NDArray[Any], target: NDArray[Any], delay_ms: Floats, **model: Any
     ) -> Any:
-        """Add synapses from `group`, with a copy of each row for each sample."""
+        """Add synapses from `group`, with each row once a sample. They act after earlier ones."""
         synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
         synapses.connect(i=self._copies(source), j=self._copies(target))
         delay = np.minimum(self._clock.steps(delay_ms), self._clock.n_steps)
         synapses.pre.delay = np.repeat(delay, self._n_samples) * self.dt
+        # Brian2 would order them by their automatic names, which depend on garbage collection.
+        synapses.pre.order = next(self._order)
         self.network.add(synapses)
         return synapses
 

@@ -73,7 +73,7 @@ class StockTrains:
                         network.source[own] - first,
                         network.target[own] - network.n_inputs,
                         network.delay_ms[own],
-                        **self._arguments(stock, chain),
+                        **synapse_arguments(b2, self._neuron, chain),
                     )
                     if chain.events["on_teacher"]:
                         synapses.teacher.order = _ON_TEACHER
@@ -99,18 +99,6 @@ class StockTrains:
             np.stack(traces, axis=-1) if traces else np.empty(0),
         )
 
-    def _arguments(self, stock: StockNetwork, chain: Chain) -> dict[str, Any]:
-        code, events = self._neuron.code, chain.events
-        weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
-        answers = {"post": events["on_post"], "teacher": events["on_teacher"]}
-        return {
-            "model": "\n".join(map(str, chain.definitions)),
-            "on_pre": f"{events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
-            "on_post": {name: text for name, text in answers.items() if text},
-            "on_event": {"pre": "spike", "post": "spike", "teacher": "teacher"},
-            "namespace": stock.namespace | stock_namespace(stock.b2, chain.parameters),
-        }
-
     @staticmethod
     def _teach(stock: StockNetwork, teacher: Ints, n_hidden: int) -> None:
         """Brian2's synapses hear two groups, so a teacher's spike is an event of its output."""
@@ -120,3 +108,17 @@ class StockTrains:
             trains, outputs, outputs + n_hidden, outputs * 0.0, on_pre="sf_taught = 1 + t/dt"
         )
         marks.pre.order = _MARK_TAUGHT
+
+
+def synapse_arguments(b2: Any, neuron: Neuron, chain: Chain) -> dict[str, Any]:
+    """Return the arguments of Brian2's ``Synapses`` for a chain of models onto a neuron."""
+    code, events = neuron.code, chain.events
+    weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
+    answers = {"post": events["on_post"], "teacher": events["on_teacher"]}
+    return {
+        "model": "\n".join(map(str, chain.definitions)),
+        "on_pre": f"{events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
+        "on_post": {name: text for name, text in answers.items() if text},
+        "on_event": {"pre": "spike", "post": "spike", "teacher": "teacher"},
+        "namespace": stock_namespace(b2, code.parameters | chain.parameters),
+    }

@@ -23,7 +23,7 @@ class TrainJob(NamedTuple):
     teacher: Ints | None = None
     #: In the place of the circuit's own.
     fields: Floats | None = None
-    #: Whether each neuron fires at most once.
+    #: Whether each neuron fires at most once. For a single sample.
     once: bool = False
     #: Which parts of `TrainResult` are needed. Traces are for a single sample.
     keep_spikes: bool = False

@@ -5,11 +5,14 @@
 // its teacher waits in a list of events for each step. When the neuron fires, its synapses are the
 // lanes.
 //
-// The generated file defines ADDITIVE, N_CHAINS and each_chain.
+// The generated file defines ADDITIVE, LISTENS, N_CHAINS and each_chain.
 #include <algorithm>
 #include <memory>
+#include <tuple>
 
 constexpr int WINDOW = 2048;
+typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
+#define EACH_LANE UNROLL for (int l = 0; l < LANES; ++l)
 #define EACH_FIELD(count) UNROLL for (int f = 0; f < count; ++f)
 
 // Mirrors the struct in compiled_trains.py. A step of n_steps or more is no spike.
@@ -25,7 +28,7 @@ struct Trains {
     int32_t* counts;         // (samples, neurons)
     Scalar* final_fields;    // (samples, rows, n_fields), or null
     Scalar* traces;          // (neurons, steps, N_STATE) of one sample, or null
-    int64_t once, keep_spikes;
+    int64_t once, keep_spikes;  // `once` too is for one sample
 };
 
 // The spikes of a train that are still to come.
@@ -48,7 +51,8 @@ class Synapses {
     std::vector<Cursor> cursors;  // (slots, lanes)
     std::vector<Event> events;
     int32_t heads[WINDOW];
-    const std::unique_ptr<Real[]> scratch{new Real[2 * WINDOW]};
+    const std::unique_ptr<Steps[]> steps{new Steps[WINDOW + 1]};
+    const std::unique_ptr<Real[]> efficacies{new Real[WINDOW]};
 
     Scalar* held(int lane, int slot) { return &table[lane * (job.n_fields + 1) * n_slots + slot]; }
     int64_t last_event() const { return job.n_fields * n_slots; }
@@ -72,6 +76,11 @@ class Synapses {
             for (int i = 0; i < n_rows; ++i)
                 if (job.chain[rows[i]] == c) row_of.push_back(rows[i]);
             count[c] = row_of.size() - first[c];
+            if (!ADDITIVE)  // the order in which Brian2 delivers the spikes of one step
+                std::stable_sort(row_of.begin() + first[c], row_of.end(), [&](int64_t a, int64_t b) {
+                    return std::tuple(p.source[a] >= p.n_inputs, job.delay[b], p.source[a])
+                         < std::tuple(p.source[b] >= p.n_inputs, job.delay[a], p.source[b]);
+                });
             row_of.resize((row_of.size() + LANES - 1) / LANES * LANES);
         }
         first[N_CHAINS] = n_slots = row_of.size();
@@ -95,14 +104,17 @@ class Synapses {
         });
     }
 
-    // Make ready the steps from `begin` to `end`. `sums` is (steps, width).
+    // Make ready the steps from `begin` to `end`. `sums` is (steps, width). Lists grow at their
+    // front, so chains and slots are taken from the last.
     void prepare(int64_t begin, int64_t end, Scalar* sums, int width) {
         events.clear();
-        std::fill_n(heads, end - begin, -1);
+        if (LISTENS) std::fill_n(heads, end - begin, -1);
         each_chain([&](auto chain, int c) {
             typedef decltype(chain) Chain;
             for (int slot = first[c] + count[c] - 1; slot >= first[c]; --slot) {
-                if (ADDITIVE && !Chain::POST && !Chain::TEACHER)
+                if (ADDITIVE && c == N_CHAINS - 1)
+                    add_plain(slot, begin, end, sums, width);
+                else if (ADDITIVE && !Chain::POST && !Chain::TEACHER)
                     for (int lane = 0; lane < n_lanes; lane += LANES)
                         run_ahead<Chain>(slot, lane, begin, end, sums, width);
                 else
@@ -163,39 +175,64 @@ class Synapses {
         }
     }
 
+    // The last chain has no models.
+    void add_plain(int slot, int64_t begin, int64_t end, Scalar* sums, int width) {
+        const int64_t delay = delay_of(slot);
+        for (int lane = 0; lane < n_lanes; ++lane) {
+            Cursor cursor = cursors[size_t(slot) * n_lanes + lane];
+            const Scalar weight = *held(lane, slot);
+            for (int64_t step; (step = cursor.step(delay)) < end; ++cursor.next)
+                sums[(step - begin) * width + lane] += weight;
+            cursors[size_t(slot) * n_lanes + lane] = cursor;
+        }
+    }
+
     template <typename Chain>
     void run_ahead(int slot, int lane, int64_t begin, int64_t end, Scalar* sums, int width) {
         const int64_t delay = delay_of(slot);
         const int used = std::min(LANES, n_lanes - lane);
         Cursor* const cursor = &cursors[size_t(slot) * n_lanes + lane];
-        // All steps are laid out first: a vector that is loaded just after its parts stalls.
-        Real* const steps = &scratch[0];
-        int due[LANES] = {}, most = 0;
-        for (int l = 0; l < used; ++l) {
-            int i = 0;
-            for (int64_t step; (step = cursor[l].step(delay)) < end; ++cursor[l].next) steps[i++][l] = step;
-            most = std::max(most, due[l] = i);
+        // Three passes whose lengths no lane decides alone, so that branches can be predicted.
+        static const int32_t none = INT32_MAX;
+        const int32_t* spikes[LANES];
+        int64_t length[LANES];
+        EACH_LANE {
+            spikes[l] = l < used ? cursor[l].next : &none;
+            length[l] = l < used ? cursor[l].end - cursor[l].next : 0;
+        }
+        int most = 0;
+        for (;; ++most) {
+            int32_t earliest = none;
+            EACH_LANE {
+                const int32_t* spike = most < length[l] ? spikes[l] + most : &none;
+                asm("" : "+r"(spike));  // keeps the choice from becoming a branch
+                steps[most][l] = *spike;
+                earliest = std::min(earliest, *spike);
+            }
+            if (earliest + delay >= end) break;
         }
         if (!most) return;
         Real s[Chain::N_FIELDS] = {}, last = {}, n_due = {};
         for (int l = 0; l < used; ++l) {
             EACH_FIELD(Chain::N_FIELDS) s[f][l] = held(lane + l, slot)[size_t(f) * n_slots];
             last[l] = held(lane + l, slot)[last_event()];
-            n_due[l] = due[l];
         }
-        Real* const efficacies = &scratch[WINDOW];
         for (int i = 0; i < most; ++i) {
-            const Mask active = splat(i) < n_due;
-            const Real n = active ? steps[i] : last;
+            const Real step = __builtin_convertvector(steps[i], Real) + Scalar(delay);
+            const Mask due = step < Scalar(end);
+            const Real n = due ? step : last;
             Real after[Chain::N_FIELDS];
             EACH_FIELD(Chain::N_FIELDS) after[f] = s[f];
-            efficacies[i] = Chain::on_pre(after, k, n, last);
-            EACH_FIELD(Chain::N_WRITTEN) s[f] = active ? after[f] : s[f];
+            const Real efficacy = Chain::on_pre(after, k, n, last);
+            EACH_FIELD(Chain::N_WRITTEN) s[f] = due ? after[f] : s[f];
+            efficacies[i] = due ? efficacy : Real{};
+            steps[i] = __builtin_convertvector(due ? (step - Scalar(begin)) * Scalar(width) : Real{}, Steps);
+            n_due = due ? n_due + 1 : n_due;
             last = n;
         }
+        for (int i = 0; i < most; ++i) EACH_LANE sums[steps[i][l] + lane + l] += efficacies[i][l];
         for (int l = 0; l < used; ++l) {
-            for (int i = 0; i < due[l]; ++i)
-                sums[(int64_t(steps[i][l]) - begin) * width + lane + l] += efficacies[i][l];
+            cursor[l].next += int(n_due[l]);
             EACH_FIELD(Chain::N_WRITTEN) held(lane + l, slot)[size_t(f) * n_slots] = s[f][l];
             held(lane + l, slot)[last_event()] = last[l];
         }

@@ -39,13 +39,19 @@ class TrainWorker {
     Synapses synapses;
     std::vector<std::vector<int32_t>> spikes;  // (neurons, BLOCK)
     // The summed input of each step of a window. Each is set to zero again as it is read.
-    const std::unique_ptr<Real[]> sums;
-    uint32_t taught[WINDOW];                   // the lanes whose teacher fires
+    Real* const sums = zeroed_sums();
+    uint32_t taught[WINDOW];  // the lanes whose teacher fires
+    struct { int32_t step; uint32_t lanes; } firing[WINDOW];
+
+    // Kept for the thread's next call: fresh pages would cost more than a small batch does.
+    static Real* zeroed_sums() {
+        static thread_local const std::unique_ptr<Real[]> kept{new Real[WINDOW * MOST_VECTORS]()};
+        return kept.get();
+    }
 
   public:
     explicit TrainWorker(const TrainJob& all)
-        : job(all.trains), p(all.population), kept(all.spikes), synapses(job, p, k),
-          sums(new Real[std::min<int64_t>(WINDOW, job.n_steps) * (job.n_samples > LANES ? MOST_VECTORS : 1)]()) {
+        : job(all.trains), p(all.population), kept(all.spikes), synapses(job, p, k) {
         for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(job.constants[i]);
         wiring.read(p, 0);
         spikes.resize(size_t(wiring.n_neurons) * BLOCK);
@@ -91,30 +97,34 @@ class TrainWorker {
         EACH_VECTOR {
             EACH_VARIABLE x[v][i] = splat(job.initial[i]);
             for (int l = 0; l < LANES; ++l) lane_number[v][l] = v * LANES + l;
-            able[v] = lane_number[v] < splat(n_lanes);
+            able[v] = ~Mask{};
         }
         Scalar* const traces = VECTORS == 1 && job.traces ? job.traces + neuron * job.n_steps * N_STATE : nullptr;
         const bool once = job.once;
+        const uint32_t in_use = (uint64_t(1) << n_lanes) - 1;
         for (int64_t begin = 0; begin < job.n_steps; begin += WINDOW) {
             const int64_t end = std::min(begin + WINDOW, job.n_steps);
-            synapses.prepare(begin, end, reinterpret_cast<Scalar*>(sums.get()), VECTORS * LANES);
-            std::fill_n(taught, end - begin, 0);
+            synapses.prepare(begin, end, reinterpret_cast<Scalar*>(sums), VECTORS * LANES);
+            if (LISTENS) std::fill_n(taught, end - begin, 0);
             for (int lane = 0; lane < n_lanes; ++lane)
                 for (int64_t step; (step = teacher[lane].step(0)) < end; ++teacher[lane].next)
                     taught[step - begin] |= 1u << lane;
             Real n = splat(begin);
-            Real* sum = sums.get();
+            Real* sum = sums;
+            int n_firing = 0;
             for (int64_t step = begin; step < end; ++step, n += 1, sum += VECTORS) {
                 Mask fired[VECTORS];
                 uint32_t lanes = 0;
                 EACH_VECTOR {
                     integrate(x[v], k, n);
-                    fired[v] = fires(x[v], k, n) & able[v];
+                    fired[v] = VECTORS == 1 ? fires(x[v], k, n) & able[v] : fires(x[v], k, n);
                     lanes |= lanes_of(fired[v]) << (v * LANES);
                 }
+                lanes &= in_use;
                 if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
-                if (lanes) EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k, n); });
-                if (synapses.waiting(step - begin))
+                // No branch on a spike: with many lanes, the processor could not predict it.
+                EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k, n); });
+                if (LISTENS && synapses.waiting(step - begin))
                     synapses.arrive(step - begin, n, [&](int lane, Scalar w) __attribute__((always_inline)) {
                         if (ADDITIVE) sum[lane / LANES] += lane_number[0] == splat(lane % LANES) ? splat(w) : Real{};
                         else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, k, n, splat(w)); });
@@ -123,19 +133,19 @@ class TrainWorker {
                     receive(x[v], k, n, sum[v]);
                     sum[v] = Real{};
                 }
-                if (lanes) {
-                    EACH_VECTOR {
-                        where(fired[v], x[v], [&](Real* y) { reset(y, k, n); });
-                        if (once) able[v] &= ~fired[v];
-                    }
-                    for (; lanes; lanes &= lanes - 1) {
-                        own[__builtin_ctz(lanes)].push_back(step);
-                        synapses.answer<false>(__builtin_ctz(lanes), n);
-                    }
+                EACH_VECTOR {
+                    where(fired[v], x[v], [&](Real* y) { reset(y, k, n); });
+                    if (VECTORS == 1 && once) able[v] &= ~fired[v];
                 }
+                firing[n_firing] = {int32_t(step), lanes};
+                n_firing += lanes != 0;
+                if (!LISTENS) continue;
+                for (; lanes; lanes &= lanes - 1) synapses.answer<false>(__builtin_ctz(lanes), n);
                 for (lanes = taught[step - begin]; lanes; lanes &= lanes - 1)
                     synapses.answer<true>(__builtin_ctz(lanes), n);
             }
+            for (int i = 0; i < n_firing; i += !(firing[i].lanes &= firing[i].lanes - 1))
+                own[__builtin_ctz(firing[i].lanes)].push_back(firing[i].step);
         }
         Real zero[VECTORS] = {};  // NaN unless every variable is finite
         EACH_VECTOR EACH_VARIABLE zero[v] += x[v][i] * 0;

@@ -1,0 +1,33 @@
+"""The tables and the folds of the fuzzy experiments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+import spikefront as sf
+
+Table = tuple[pd.DataFrame, "pd.Series[Any]"]
+
+#: The last is scikit-learn's breast cancer table, with 30 features.
+TABLES = ("iris", "wine", "cancer", "diagnostic")
+
+
+def whole_table(name: str) -> Table:
+    """Return all rows of one of `TABLES`, or of a file."""
+    if name == "diagnostic":
+        X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+        return X, y
+    data = sf.load_dataset(name)
+    X, y = pd.concat([data.X_train, data.X_test]), pd.concat([data.y_train, data.y_test])
+    return X.sort_index(), y.sort_index()
+
+
+def folds(name: str, repeats: int, seed: int = 0) -> Iterator[tuple[Table, Table]]:
+    """Yield the training and the test rows of repeated, stratified 5-fold cross-validation."""
+    X, y = whole_table(name)
+    splits = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=seed)
+    for train, test in splits.split(X, y):
+        yield (X.iloc[train], y.iloc[train]), (X.iloc[test], y.iloc[test])
