@@ -1,0 +1,87 @@
+"""Ordinary classifiers to set beside the default search.
+
+Each takes standardised training rows, their class numbers and test rows. It returns the test
+predictions and its number of weights, without biases.
+"""
+
+import random
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+Floats = NDArray[np.float64]
+Result = tuple[NDArray[np.intp], int]
+
+
+def mlp(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
+    """scikit-learn's MLP with its defaults."""
+    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+        model = MLPClassifier(random_state=seed).fit(X, y)
+    return model.predict(X_test), sum(layer.size for layer in model.coefs_)
+
+
+def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> Result:
+    """L1 logistic regression with the weakest penalty that leaves at most `most` weights."""
+    # scikit-learn has renamed both settings; a release knows the old name, the new one or both.
+    known = LogisticRegression().get_params()
+    lasso = {"penalty": "l1"} if known.get("penalty") == "l2" else {"l1_ratio": 1}
+    low, high, best = -4.0, 3.0, (np.zeros(len(X_test), np.intp), 0)
+    for _ in range(8):
+        middle = (low + high) / 2
+        strength = {"alpha": 10**-middle} if "alpha" in known else {"C": 10**middle}
+        model = LogisticRegression(solver="saga", random_state=seed, **lasso, **strength)
+        with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+            size = int(np.count_nonzero(model.fit(X, y).coef_))
+        if size <= most:
+            low, best = middle, (model.predict(X_test), size)
+        else:
+            high = middle
+    return best
+
+
+def neat_python(X: Floats, y: Any, X_test: Floats, seed: int, seconds: float) -> Result:
+    """neat-python on the cross-entropy, for `seconds`.
+
+    Its networks are evaluated on all rows at once with NumPy, many times faster than by its own
+    ``activate``, and their outputs are linear.
+    """
+    import neat  # from the extra "benchmark"
+
+    sizes = {"n_inputs": X.shape[1], "n_outputs": y.max() + 1}
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(__file__).with_name("neat.cfg").read_text().format(seed=seed, **sizes)
+        (path := Path(folder, "neat.cfg")).write_text(text)
+        parts = neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation
+        config = neat.Config(neat.DefaultGenome, *parts, str(path))
+
+    def run(genome: Any, columns: Floats) -> tuple[Floats, int]:
+        network, zero = neat.nn.FeedForwardNetwork.create(genome, config), 0 * columns[0]
+        values, size = dict(zip(network.input_nodes, columns, strict=True)), 0
+        for node, _, _, bias, _, links in network.node_evals:
+            total = sum((values[source] * weight for source, weight in links), zero + bias)
+            values[node] = total if node in network.output_nodes else np.tanh(total)
+            size += len(links)
+        return np.array([values.get(node, zero) for node in network.output_nodes]), size
+
+    def score(genomes: list[Any], _: Any) -> None:
+        for _, genome in genomes:
+            logits = log_softmax(run(genome, columns)[0], axis=0)
+            genome.fitness = float(logits[y, np.arange(len(y))].mean())
+
+    columns, state, deadline = X.T.copy(), random.getstate(), time.perf_counter() + seconds
+    population = neat.Population(config)
+    best = population.run(score, 1)
+    while time.perf_counter() < deadline:
+        best = population.run(score, 1)
+    random.setstate(state)
+    logits, size = run(best, X_test.T)
+    return logits.argmax(axis=0), size
