@@ -61,15 +61,14 @@ class GrayGenome:
         return [row.tobytes() for row in np.hstack([connections, weights])]
 
     def vary(self, parents: list[bytes], rng: np.random.Generator) -> list[bytes]:
-        """Return children by uniform crossover of pairs and by flipping one bit in each, on average."""
-        children = [bytearray(parent) for parent in parents]
+        """Return children by uniform crossover of pairs, each with one bit flipped on average."""
+        children = np.frombuffer(bytearray().join(parents), np.uint8).reshape(len(parents), -1)
         with deap_randomness(rng):
             for first, second in zip(children[::2], children[1::2], strict=False):
                 if rng.random() < CROSSOVER_PROBABILITY:
-                    _cross(np.frombuffer(first, np.uint8), np.frombuffer(second, np.uint8))
-            for child in children:
-                tools.mutFlipBit(child, indpb=1 / len(child))
-        return [bytes(child) for child in children]
+                    _cross(first, second)
+            _flip(children.reshape(-1), 1 / children.shape[1], rng)
+        return [child.tobytes() for child in children]
 
     def express(self, genomes: Sequence[bytes]) -> Population:
         """Return the pruned network of each genome."""
@@ -103,6 +102,16 @@ class GrayGenome:
     def decode(self, stored: str) -> bytes:
         """Undo `encode`."""
         return bytes(map(int, stored))
+
+
+def _flip(bits: NDArray[np.uint8], probability: float, rng: np.random.Generator) -> None:
+    """Bit-flip mutation in place. DEAP draws for each bit, so it is shown a random few of them.
+
+    The chance to be shown times the chance to be flipped is `probability`, for each bit alone.
+    """
+    shown = min(1.0, 4 * probability)
+    places = rng.choice(len(bits), rng.binomial(len(bits), shown), replace=False)
+    (bits[places],) = tools.mutFlipBit(bytearray(bits[places]), indpb=probability / shown)
 
 
 def _cross(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> None:
