@@ -11,7 +11,7 @@ from typing import Any
 import pydantic
 
 from spikefront import files, limits
-from spikefront.errors import FormatError, SpikefrontError, first_problem
+from spikefront.errors import FormatError, first_problem
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,18 @@ class Format:
             raise FormatError(f"{path} is damaged: {first_problem(error)}") from None
         except KeyError as error:
             raise FormatError(f"{path} is damaged: {error} is missing or unknown.") from None
-        except (SpikefrontError, TypeError, ValueError, AttributeError, IndexError) as error:
+        except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
             raise FormatError(f"{path} cannot be used: {error}") from None
 
     def _content(self, path: Path) -> dict[str, Any]:
         try:
             limits.STORED_BYTES.check(path.stat().st_size, path)
-            document = json.loads(path.read_bytes())
+            stored = path.read_bytes()
         except OSError as error:
             raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        try:
+            document = json.loads(stored)
+        except (ValueError, RecursionError):
             raise FormatError(f"{path} is cut off, or is not a {self.name} file.") from None
         if not isinstance(document, dict) or document.get("format") != self.name:
             raise FormatError(f"{path} is not a {self.name} file.")

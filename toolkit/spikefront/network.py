@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -65,8 +66,12 @@ class Network:
             )
         vars(self).update(zip(_COUNTS, map(int, counts), strict=True))
         limits.NEURONS.check(self.n_neurons)
-        limits.TERMINALS.check(np.size(source))
-        arrays = [np.array(array, dtype=float) for array in (source, target, weight, delay_ms)]
+        given = (source, target, weight, delay_ms)
+        limits.TERMINALS.check(max(map(length_hint, given)))
+        try:
+            arrays = [np.array(array, dtype=float) for array in given]
+        except (TypeError, ValueError, OverflowError):
+            raise SpikefrontError(_LISTS) from None
         self._check(*arrays)
         rows = np.empty(len(arrays[0]), _ROW)
         for name, array in zip(_ARRAYS, arrays, strict=True):
@@ -81,6 +86,10 @@ class Network:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A network does not change. Write network.replace({name}=...).")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Make a copy anew, so that its arrays are again read-only views of its bytes."""
+        return Network, tuple(self._arguments().values())
 
     def _check(self, source: Floats, target: Floats, weight: Floats, delay_ms: Floats) -> None:
         if not source.shape == target.shape == weight.shape == delay_ms.shape == (source.size,):
@@ -168,6 +177,8 @@ class Population:
     @classmethod
     def of(cls, networks: Sequence[Network]) -> Self:
         """Join networks."""
+        if isinstance(networks, Network):
+            raise SpikefrontError("Give a list of networks, as in [network].")
         headers = b"".join([network._header for network in networks])
         n_inputs, n_hidden, n_outputs, n_rows = np.frombuffer(headers, np.int64).reshape(-1, 4).T
         if len({*n_inputs.tolist()}) != 1 or len({*n_outputs.tolist()}) != 1:

@@ -96,7 +96,7 @@ class Classifier(Record, ABC):
         return np.array(self.classes, dtype=object if mixed or text else None)[self.decide(X).label]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return (samples, classes) scores that sum to 1 and are highest for the predicted class."""
+        """Return (samples, classes) scores that sum to 1, the highest for the prediction."""
         tie_break = np.argsort(self.priority)[:, None] * 1e-7
         parts = [np.minimum(self.costs(rows), 1e6, dtype=float) for rows in self._chunks(X)]
         return np.hstack([softmin(part + tie_break) for part in parts]).T.astype(float, copy=False)

@@ -112,7 +112,7 @@ class Trial:
         return slope, slope * np.maximum(credit, np.float32(0.3))
 
     def margin_gradient(self, samples: NDArray[np.intp]) -> Floats:
-        """How those log-odds change with each step that an output fires later, for `FirstToFire`."""
+        """How those log-odds change with each step that an output fires later (`FirstToFire`)."""
         right = self.task.labels[samples] == np.arange(self.population.n_outputs)[:, None]
         rivals = self._probabilities.take(samples, axis=-1) * ~right
         return (right - rivals / rivals.sum(axis=1, keepdims=True)) * np.float32(self._per_step)

@@ -53,11 +53,18 @@ class Coding(Record):
     def _check(self) -> Self:
         if unknown := {channel.column for channel in self.channels} - {None, *self.columns}:
             raise ValueError(f"an input reads the unknown column {unknown.pop()!r}")
+        text = set(self.text_columns)
+        for channel in self.channels:
+            if (channel.category is not None) != (channel.column in text):
+                raise ValueError(
+                    f"{channel.name!r} needs a category if, and only if, it reads text"
+                )
         return self
 
     def apply(self, X: Any) -> NDArray[np.float64]:
         """Return the value of each input for each row, as (samples, inputs)."""
-        return np.array(list(self.each(as_table(X, self.columns)))).T
+        table = as_table(X, self.columns)
+        return np.array(list(self.each(table))).reshape(len(self.channels), len(table)).T
 
     def each(self, table: pd.DataFrame) -> Iterator[NDArray[np.float64]]:
         """Yield the values of one input after another."""

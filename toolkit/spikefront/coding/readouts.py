@@ -69,7 +69,7 @@ class FirstToFire(Record):
         return False
 
     def cost(self, steps: Steps, dt_ms: float) -> Steps:
-        """Return, for each class, the number of steps by which it is worse than the best possible."""
+        """Return the cost of each class: the step in which its output fires."""
         return steps
 
 
@@ -104,7 +104,7 @@ class NearestTarget(Record):
         return (np.array(self.target_ms) / dt_ms).astype(np.float32)
 
     def cost(self, steps: Steps, dt_ms: float) -> Steps:
-        """Return, for each class, the number of steps by which it is worse than the best possible."""
+        """Return the cost of each class: the steps between the spike and its target."""
         return np.abs(steps - self.target_steps(dt_ms)[:, None])
 
 

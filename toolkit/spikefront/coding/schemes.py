@@ -72,7 +72,7 @@ SCHEMES: dict[str, Scheme] = {
 
 def fit_coding(
     X: Any,
-    schemes: Sequence[str | Scheme] = ("latency",),
+    schemes: str | Scheme | Sequence[str | Scheme] = ("latency",),
     span: tuple[float, float] = (0.0, 6.0),
     reference: bool = True,
 ) -> Coding:
@@ -95,6 +95,7 @@ def fit_coding(
     >>> fit_coding([[0.0], [10.0]]).apply([[1.0], [99.0]]).round(1).tolist()
     [[0.0, 0.6], [0.0, 6.0]]
     """
+    schemes = [schemes] if isinstance(schemes, str) or callable(schemes) else schemes
     for scheme in schemes:
         if isinstance(scheme, str) and scheme not in SCHEMES:
             raise SpikefrontError(f"Unknown coding {scheme!r}. {suggestion(scheme, SCHEMES)}")
@@ -104,26 +105,30 @@ def fit_coding(
     channels = [Channel(name="reference", missing=span[0])] if reference else []
     for column in table.columns:
         for category, known in _features(table[column], column in text):
-            made = set()
-            for suffix, knots, levels in (
-                c for make in makers if np.ptp(known) for c in make(known)
-            ):
-                knots, distinct = np.unique(knots, return_index=True)
-                values = span[0] + levels[distinct] * (span[1] - span[0])
-                if (shape := (*knots, *values)) not in made:
-                    made.add(shape)
-                    channels.append(
-                        Channel(
-                            name=(column if category is None else f"{column} = {category}")
-                            + suffix,
-                            column=column,
-                            category=category,
-                            knots=knots.tolist(),
-                            values=values.tolist(),
-                            missing=np.interp(np.median(known), knots, values),
-                        )
-                    )
+            name = column if category is None else f"{column} = {category}"
+            channels += [
+                Channel(
+                    name=name + suffix,
+                    column=column,
+                    category=category,
+                    knots=knots.tolist(),
+                    values=values.tolist(),
+                    missing=np.interp(np.median(known), knots, values),
+                )
+                for suffix, knots, values in _curves(known, makers, span)
+            ]
     return Coding(columns=list(table.columns), text_columns=text, channels=channels)
+
+
+def _curves(known: Floats, schemes: list[Scheme], span: tuple[float, float]) -> list[Curve]:
+    """Return the different curves that `schemes` make of a feature, with values in `span`."""
+    made: dict[tuple[float, ...], Curve] = {}
+    for scheme in schemes if known.min() < known.max() else ():
+        for suffix, knots, levels in scheme(known):
+            knots, distinct = np.unique(knots, return_index=True)
+            values = span[0] + np.asarray(levels)[distinct] * (span[1] - span[0])
+            made.setdefault((*knots, *values), (suffix, knots, values))
+    return list(made.values())
 
 
 def _features(column: "pd.Series[Any]", text: bool) -> Iterator[tuple[str | None, Floats]]:

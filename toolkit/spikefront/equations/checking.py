@@ -14,7 +14,7 @@ from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.model import Model
 from spikefront.errors import ModelError, suggestion
 
-_RESERVED = {"t", "dt", "i", "j", "N", "delay", "lastspike", "lastupdate", "not_refractory"}
+_RESERVED = {"t", "dt", "i", "j", "N", "mS", "delay", "lastspike", "lastupdate", "not_refractory"}
 
 
 class Checker:
@@ -36,12 +36,16 @@ class Checker:
         self.b2, self.model = b2, model
         self._units = import_module("brian2.core.namespace").DEFAULT_UNITS
         self._constants = {**self._units, "pi": math.pi, "e": math.e, "inf": math.inf}
+        with model.blaming("equations"):
+            if model.KIND == "neuron" and not any(line.is_state for line in model.definitions):
+                raise ModelError("there is no variable. Write one, as in 'dv/dt = -v / tau : 1'.")
         self._variables = [definition.name for definition in model.definitions]
         self.state = [definition.name for definition in model.definitions if definition.is_state]
         for key, names in (("equations", self._variables), ("parameters", model.parameters)):
             with model.blaming(key):
                 for name in names:
                     self._check_new_name(name, given)
+        self._check_tables()
         self.parameters = self._values("parameters", model.parameters, {})
         with model.blaming("equations"):
             for definition in model.definitions:
@@ -59,7 +63,7 @@ class Checker:
             self._check_known(tree, names)
             functions = {name: self.b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
             value = 1.0 * evaluate(tree, names, functions)
-            if not math.isfinite(float(value)):
+            if isinstance(value, complex) or not math.isfinite(float(value)):
                 raise ModelError(f"{text!r} is not a finite number.")
         return value
 
@@ -99,15 +103,23 @@ class Checker:
     def base_unit(self, value: Any) -> str:
         """Return the unit of `value` as equations write it, such as ``volt`` or ``1``."""
         dimension = self.b2.get_dimensions(value)
-        return "1" if dimension.is_dimensionless else repr(self.b2.get_unit(dimension))
+        if dimension.is_dimensionless:
+            return "1"
+        # Brian2 offers any unit of size 1 that it has met, such as mV/ms, and then refuses it.
+        short = repr(self.b2.get_unit(dimension))
+        plain = all(float(self._units.get(name, 0)) == 1 for name in syntax.NAME.findall(short))
+        return short if plain else repr(dimension)
 
     def written(self, value: Any) -> str:
         """Return `value` as an expression of a number and base units."""
         return f"{float(value)!r} * {self.base_unit(value)}".removesuffix(" * 1")
 
     @contextmanager
-    def asking_brian2(self, key: str, hint: str = "") -> Iterator[None]:
-        """Report whatever Brian2 raises as a mistake in `key`; `hint` follows a wrong unit."""
+    def asking_brian2(self, key: str, hint: str = "", advice: str = "") -> Iterator[None]:
+        """Report whatever Brian2 raises as a mistake in `key`.
+
+        `hint` follows a wrong unit, and `advice` anything else.
+        """
         with self.model.blaming(key):
             try:
                 yield
@@ -123,16 +135,30 @@ class Checker:
                 if isinstance(cause, self.b2.DimensionMismatchError):
                     hint = hint or 'Give each number and parameter its unit, as in tau = "11*ms".'
                     raise ModelError(f"wrong unit. {words}. {hint}") from None
-                raise ModelError(f"{words}.") from None
+                raise ModelError(f"{words}. {advice}".strip()) from None
 
     def _readable(self, given: Collection[str]) -> set[str]:
         return {*self._constants, *self._variables, *self.model.parameters, *given, "t", "dt"}
+
+    def _check_tables(self) -> None:
+        """TOML silently puts a key that stands below ``[parameters]`` into that table."""
+        keys = self.model.to_dict()
+        tables = {key: keys.pop(key) for key in ("parameters", "initial")}
+        texts = [text for key, text in keys.items() if key not in ("kind", "description")]
+        texts += [text for table in tables.values() for text in table.values()]
+        used = set(syntax.NAME.findall(syntax.without_comments("\n".join(texts))))
+        for table, values in tables.items():
+            with self.model.blaming(table):
+                for name in sorted(values.keys() & keys.keys() - used):
+                    raise ModelError(f"{name!r} is a key of the model. Write it above any [table].")
 
     def _check_new_name(self, name: str, given: Mapping[str, str]) -> None:
         if not syntax.NAME.fullmatch(name) or keyword.iskeyword(name):
             raise ModelError(f"{name!r} is not a valid name. Use letters, digits and _.")
         if name in given:
             raise ModelError(f"{name!r} is {given[name]}. Rename yours, to {name}_1 for one.")
+        if name.startswith("sf_"):
+            raise ModelError(f"{name!r} starts with sf_, as generated names do. Rename it.")
         taken = name in _RESERVED or name in self._constants or name in syntax.FUNCTIONS
         if taken or name.endswith(("_pre", "_post")):
             raise ModelError(f"{name!r} has a meaning in Brian2. Rename it, to {name}_1 for one.")
@@ -159,11 +185,11 @@ class Checker:
 
     def _values(self, key: str, table: Mapping[str, str], known: Mapping[str, Any]) -> Any:
         """Evaluate a table whose entries may name each other."""
+        needs = {}
+        for name, text in table.items():
+            with self.model.blaming(f"{key}.{name}"):
+                needs[name] = syntax.names_in(syntax.parse_expression(text)) & table.keys()
         with self.model.blaming(key):
-            needs = {
-                name: syntax.names_in(syntax.parse_expression(text)) & table.keys()
-                for name, text in table.items()
-            }
             try:
                 order = list(graphlib.TopologicalSorter(needs).static_order())
             except graphlib.CycleError as error:
@@ -180,6 +206,6 @@ class Checker:
                 if name not in self.state:
                     raise ModelError(f"no such variable. {suggestion(name, self.state)}")
                 if float(value) and self.b2.get_dimensions(value) is not self.dimensions[name]:
-                    unit = self.b2.get_unit(self.dimensions[name])
-                    raise ModelError(f"wrong unit. Write a value in {unit!r}, like {name} itself.")
+                    unit = self.base_unit(self.dimensions[name])
+                    raise ModelError(f"wrong unit. {name} has the unit {unit}: write that.")
         return {name: float(values.get(name, 0.0)) for name in self.state}

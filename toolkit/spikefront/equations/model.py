@@ -10,7 +10,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 from spikefront import limits
 from spikefront.equations import syntax
@@ -29,17 +29,20 @@ def read_model_file(source: str | Path) -> dict[str, Any]:
     """Return the keys of a built-in model or of a TOML file, unchecked."""
     built_in = built_in_models()
     file = built_in.get(source, Path(source)) if isinstance(source, str) else source
-    if not file.is_file():
-        raise ModelError(
-            f"{source} is neither a file nor a built-in model. {suggestion(str(source), built_in)}"
-        )
-    if isinstance(file, Path):
-        limits.MODEL_BYTES.check(file.stat().st_size, source)
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        if not file.is_file():
+            hint = suggestion(str(source), built_in)
+            raise ModelError(f"{source} is neither a file nor a built-in model. {hint}")
+        if isinstance(file, Path):
+            limits.MODEL_BYTES.check(file.stat().st_size, source)
+        text = file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ModelError(f"Cannot read {source!s:.200}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ModelError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise ModelError(
             f"{source} is not valid TOML: {error}. "
             'Text and values with units go in quotes, as in tau = "11*ms".'
@@ -92,9 +95,10 @@ class Model:
         """Return the model that has these keys."""
         if (kind := keys.get("kind", cls.KIND)) != cls.KIND:
             raise ModelError(f'{origin}: kind is {kind!r}, but kind = "{cls.KIND}" is needed here.')
+        known = cls.keys()
         for key in keys:
-            if key not in cls.keys():
-                raise ModelError(f"{origin}: unknown key {key!r}. {suggestion(key, cls.keys())}")
+            if key not in known:
+                raise ModelError(f"{origin}: unknown key {key!r}. {suggestion(key, known)}")
         for needed in fields(cls):
             optional = (needed.default, needed.default_factory) != (MISSING, MISSING)
             if not optional and needed.name not in keys:
@@ -105,7 +109,8 @@ class Model:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the keys of this model's file."""
-        return {key: getattr(self, key) for key in self.keys()}
+        values = {key: getattr(self, key) for key in self.keys()}
+        return values | {key: dict(values[key]) for key in _TABLES}
 
     def with_parameters(self, **values: Any) -> Self:
         """Return a copy with other values, as in ``model.with_parameters(tau="7*ms")``."""
@@ -118,8 +123,8 @@ class Model:
 
     @property
     def name(self) -> str:
-        """The built-in name, or the file's name without its folder and ending."""
-        return Path(self.origin).stem
+        """The built-in name, or the file's name without its folder and ``.toml``."""
+        return Path(self.origin).name.removesuffix(".toml")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -160,4 +165,23 @@ def _text(value: Any) -> str:
 def _table(values: object) -> dict[str, str]:
     if not isinstance(values, Mapping):
         raise ModelError('it must be a table of lines such as tau = "11*ms".')
-    return {str(name): _text(value) for name, value in values.items()}
+    table = {}
+    for name, value in values.items():
+        try:
+            table[str(name)] = _text(value)
+        except ModelError as error:
+            raise ModelError(f"{name} = {error}") from None
+    return _FixedTable(table)
+
+
+class _FixedTable(dict[str, str]):
+    """A model is translated once, so a change to its tables would be stored but not simulated."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A model cannot be changed. Make another with with_parameters(...).")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)

@@ -2,17 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
+from spikefront.equations import syntax
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
+from spikefront.equations.integration import integration
 from spikefront.equations.model import Model
 from spikefront.equations.remembered import remembered
-from spikefront.errors import ModelError, suggestion
-
-_METHODS = ("exact", "linear", "euler", "rk2", "rk4", "exponential_euler", "heun", "milstein")
-_DEFAULT_METHODS = ("exact", "euler")
+from spikefront.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,8 @@ class Neuron(Model):
     reset
         What follows a spike.
     method
-        One of Brian2's integration methods. By default ``exact`` where it applies, else ``euler``.
+        One of Brian2's integration methods. By default ``exact`` where it applies, ``rk4`` for
+        other linear equations, and else ``euler``.
     refractory
         A time, or a condition under which the neuron stays refractory.
     weight_unit
@@ -89,6 +88,18 @@ class Neuron(Model):
         """The checked form of this model, from which both backends work."""
         return NeuronCode(**remembered(self.fingerprint, lambda: asdict(_translate(self))))
 
+    @cached_property
+    def inputs_commute(self) -> bool:
+        """Whether inputs that arrive in one step have the same effect in any order."""
+        statements = syntax.parse_statements(self.code.on_input)
+        changed = {syntax.target_of(one) for one in statements} & self.code.initial.keys()
+        changed |= {line.name for line in self.definitions if not line.is_state}
+        return all(
+            changed.isdisjoint(syntax.names_in(one.value))
+            and (syntax.target_of(one) not in changed or syntax.only_adds(one))
+            for one in statements
+        )
+
 
 def _translate(neuron: Neuron) -> NeuronCode:
     with brian2_session() as b2:
@@ -100,11 +111,11 @@ def _translate(neuron: Neuron) -> NeuronCode:
         reset = checker.statements("reset", neuron.reset)
         refractory = neuron.refractory and checker.expression("refractory", neuron.refractory)
         with neuron.blaming("on_input"):
-            if not on_input:
-                raise ModelError("it is empty. Say what a spike does, as in 'g += w'.")
-        with neuron.blaming("method"):
-            if neuron.method not in ("", *_METHODS):
-                raise ModelError(f"{neuron.method!r}? {suggestion(neuron.method, _METHODS)}")
+            if "w" not in syntax.NAME.findall(on_input):
+                raise ModelError("it must use the connection's weight w, as in 'g += w'.")
+        with neuron.blaming("weight_unit"):
+            if not float(weight):
+                raise ModelError('it must not be 0. Write a unit such as "mV", or 1.')
 
         def group_with(**parts: Any) -> Any:
             parts = {"method": "euler", "refractory": "0*second", **parts}
@@ -117,11 +128,11 @@ def _translate(neuron: Neuron) -> NeuronCode:
         # One part at a time, so that a mistake is laid at the right key.
         with checker.asking_brian2("equations"):
             try_out(group_with())
-        with checker.asking_brian2("threshold"):
+        with checker.asking_brian2("threshold", advice="Write a condition, as in 'v >= 1'."):
             try_out(group_with(threshold=threshold))
         with checker.asking_brian2("reset"):
             try_out(group_with(threshold="True", reset=reset or None))
-        with checker.asking_brian2("refractory"):
+        with checker.asking_brian2("refractory", advice='Write a time, as in "2*ms".'):
             try_out(timed := group_with(threshold="True", refractory=refractory or "0*second"))
         hint = 'Set weight_unit to the unit that w must have, as in weight_unit = "mV".'
         with checker.asking_brian2("on_input", hint):
@@ -131,40 +142,22 @@ def _translate(neuron: Neuron) -> NeuronCode:
             )
             synapses.connect(i=0, j=0)
             try_out(group, synapses)
-        method, step = _integrator(checker, group, neuron.method)
+        solved = integration(checker, neuron.method)
         recovery = timed.state_updater.abstract_code.splitlines()[0] if refractory else ""
         return NeuronCode(
-            equations=checker.equations,
+            equations=solved.equations,
             on_input=on_input,
             threshold=threshold,
             reset=reset,
             refractory=refractory,
-            method=method,
-            step=step,
+            method=solved.method,
+            step=solved.step,
             recovery=recovery,
             constants=checker.constants_in(
-                checker.equations, on_input, threshold, reset, refractory, step, recovery
+                checker.equations, on_input, threshold, reset, refractory, solved.step, recovery
             ),
             parameters={name: checker.written(value) for name, value in checker.parameters.items()},
             initial=checker.initial,
             weight_scale=float(weight),
             weight_dimension=dimension,
         )
-
-
-def _integrator(checker: Checker, group: Any, wanted: str) -> tuple[str, str]:
-    """Return the integration method, and the statements that Brian2 generates with it."""
-    updaters = import_module("brian2.stateupdaters.base")
-    equations = group.equations
-    if not equations.diff_eq_names:
-        return wanted or "euler", ""
-    variables = group.resolve_all(equations.names | equations.identifiers | {"dt"}, {})
-    with checker.asking_brian2("method"):
-        for method in (wanted,) if wanted else _DEFAULT_METHODS:
-            try:
-                step = updaters.StateUpdateMethod.apply_stateupdater(equations, variables, method)
-            except updaters.UnsupportedEquationsException as error:
-                reason = " ".join(str(error).split()).rstrip(".")
-            else:
-                return method, step
-        raise ModelError(f'{method!r} cannot solve these equations: {reason}. Write "rk4".')

@@ -24,14 +24,16 @@ _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.P
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _STRUCTURE = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Call, ast.Name, ast.Constant)
 _OPERATORS = (ast.UAdd, ast.USub, ast.Not, ast.And, ast.Or, ast.Load, *_ARITHMETIC, *_COMPARISONS)
-_LARGEST_EXPONENT = 200
+#: Bounds on the size of an exponent. That of ``(T - 22) / 10`` is 230, and SymPy leaves it be.
+_LARGEST_EXPONENT, _LARGEST_NAMED_EXPONENT = 200, 10_000
 _DEEPEST = 60
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _DEFINITION = re.compile(
     rf"""\s*(?: d(?P<changing>{NAME.pattern})\s*/\s*dt | (?P<name>{NAME.pattern}) )
          \s*(?: =(?P<expression>[^:]+) )?
-         :(?P<unit>[^\n]+?) (?: \((?P<flags>[a-z][a-z ,-]+)\) )? [ \t]*(?:\n|\Z)""",
+         :(?P<unit>[^\n]+?)
+         (?: (?<=[\w)])[ \t]*\((?P<flags>[a-z][a-z_ ,-]+)\) )? [ \t]*(?:\n|\Z)""",
     re.VERBOSE,
 )
 
@@ -60,16 +62,16 @@ class Definition:
 
 def parse_expression(text: str) -> ast.expr:
     """Return the checked syntax tree of one expression."""
-    line = " ".join(_without_comments(text).split())
+    line = " ".join(without_comments(text).split())
     match _parse(line):
         case [ast.Expr(value)]:
             return _checked(value)
-    raise ModelError(f"{line!r} is not one expression.")
+    raise ModelError(f"{line[:200]!r} is not one expression, such as 'v >= 1' or '2*ms'.")
 
 
 def parse_statements(text: str) -> list[ast.Assign | ast.AugAssign]:
     """Return checked assignments, which are separated by new lines or semicolons."""
-    lines = (line.strip() for line in _without_comments(text).splitlines())
+    lines = (line.strip() for line in without_comments(text).splitlines())
     statements: list[ast.Assign | ast.AugAssign] = []
     for statement in _parse("\n".join(lines)):
         match statement:
@@ -87,7 +89,7 @@ def parse_statements(text: str) -> list[ast.Assign | ast.AugAssign]:
 
 def parse_equations(text: str) -> list[Definition]:
     """Return the checked definitions of Brian2 equations."""
-    rest = _without_comments(text).strip()
+    rest = without_comments(text).strip()
     definitions = []
     while rest:
         found = _DEFINITION.match(rest)
@@ -100,6 +102,8 @@ def parse_equations(text: str) -> list[Definition]:
             )
         if found["changing"] and not expression:
             raise ModelError(f"d{found['changing']}/dt needs '= expression' before its unit.")
+        if ";" in found["unit"]:
+            raise ModelError("write each equation on a line of its own, in triple quotes.")
         flags = found["flags"].split(",") if found["flags"] else ()
         definitions.append(
             Definition(
@@ -127,7 +131,13 @@ def target_of(statement: ast.Assign | ast.AugAssign) -> str:
     return ast.unparse(statement.target)
 
 
-def _without_comments(text: str) -> str:
+def only_adds(statement: ast.Assign | ast.AugAssign) -> bool:
+    """Whether `statement` is ``+=`` or ``-=``."""
+    return isinstance(statement, ast.AugAssign) and isinstance(statement.op, ast.Add | ast.Sub)
+
+
+def without_comments(text: str) -> str:
+    """Return `text` with each line cut at its ``#``."""
     return "\n".join(line.partition("#")[0] for line in text.splitlines())
 
 
@@ -137,6 +147,10 @@ def _parse(text: str) -> list[ast.stmt]:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         lacks_star = re.search(r"\b([\d.]+) *([A-Za-df-z]\w*)", text)
         hint = f" Write {lacks_star[1]}*{lacks_star[2]}." if lacks_star else ""
+        if foreign := re.search(r"[^\x00-\x7f]", text):
+            hint = f" Write {foreign[0]!r} in ASCII."
+        elif re.search(r",\s*\w+\s*[-+*/]?=", text):
+            hint = " Separate statements with ';'."
         raise ModelError(f"cannot read {text.strip()[:200]!r}.{hint}") from None
 
 
@@ -148,11 +162,13 @@ def _checked(tree: ast.expr) -> ast.expr:
         raise ModelError(f"an expression is more than {_DEEPEST} operations deep. Split it up.")
     for node in ast.walk(tree):
         if problem := _problem(node):
-            raise ModelError(f"in {ast.unparse(tree)!r}, {problem}")
+            raise ModelError(f"in {ast.unparse(tree)[:200]!r}, {problem}")
+        if isinstance(node, ast.Name) and node.id == "mS":  # Brian2 knows it only outside strings.
+            node.id = "msiemens"
     try:
         _size(tree)
     except OverflowError:
-        raise ModelError(f"a power in {ast.unparse(tree)!r} is too large.") from None
+        raise ModelError(f"a power in {ast.unparse(tree)[:200]!r} is too large.") from None
     return tree
 
 
@@ -163,7 +179,11 @@ def _problem(node: ast.AST) -> str | None:
         case ast.Name(name) if not NAME.fullmatch(name):
             return f"{name!r} must start with a letter and hold only ASCII letters, digits and _."
         case ast.Constant(value) if not (isinstance(value, int | float) and value < 1e300):
-            return f"{value!r} is not a finite number."
+            return f"{value!r:.40} is not a finite number."
+        case ast.Call(ast.Name("min" | "max" as name)):
+            return (
+                f"{name!r} is not a known function. Write clip(x, low, high); a bound may be inf."
+            )
         case ast.Call(ast.Name(name)) if name not in FUNCTIONS:
             return f"{name!r} is not a known function. {suggestion(name, FUNCTIONS)}"
         case ast.Call(ast.Name(name), arguments) if len(arguments) != FUNCTIONS[name]:
@@ -172,6 +192,10 @@ def _problem(node: ast.AST) -> str | None:
             return "only known functions such as exp can be called."
         case ast.Compare(ops=[_, _, *_]):
             return "comparisons cannot be chained. Write 'a < b and b < c'."
+        case ast.BitAnd() | ast.BitOr() | ast.Invert():
+            return "&, | and ~ cannot be used. Write 'and', 'or' and 'not'."
+        case ast.IfExp():
+            return "'if' cannot be used. Multiply by a condition, as in 'w * int(w > 0)'."
         case ast.BitXor():
             return "^ is not a power. Write **."
     if isinstance(node, _STRUCTURE + _OPERATORS):
@@ -185,7 +209,8 @@ def _size(node: ast.AST) -> float:
         case ast.Constant(int() | float() as value):
             return max(float(value), 1.0)
         case ast.BinOp(base, ast.Pow(), exponent):
-            if (power := _size(exponent)) > _LARGEST_EXPONENT:
+            most = _LARGEST_NAMED_EXPONENT if names_in(exponent) else _LARGEST_EXPONENT
+            if (power := _size(exponent)) > most:
                 raise OverflowError
             return math.pow(_size(base), power)
         case ast.BinOp(left, ast.Add() | ast.Sub(), right):

@@ -15,6 +15,7 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method, evolve
 
 if TYPE_CHECKING:
@@ -61,6 +62,11 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         Give its `row` in `front_`, or limits on columns such as ``max_connections=10``.
         """
         check_is_fitted(self)
+        if row is not None and (most or row not in range(-len(self.front_), len(self.front_))):
+            raise SpikefrontError(
+                f"Give either a row of front_, from 0 to {len(self.front_) - 1}, or limits such "
+                "as max_connections=10."
+            )
         return copy.copy(self)._using(self.result_.choose(**most) if row is None else row)
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -67,7 +67,7 @@ class ParetoSpikingClassifier(FrontClassifier):
         max_connections: int | None = None,
         objectives: Objective | Sequence[Objective] = "connections",
         class_weight: ClassWeight = None,
-        coding: Sequence[str | Scheme] | None = None,
+        coding: str | Scheme | Sequence[str | Scheme] | None = None,
         augment: bool = True,
         preset: str | None = None,
         population_size: int | None = None,
@@ -96,12 +96,16 @@ class ParetoSpikingClassifier(FrontClassifier):
         return self.classifier_.network
 
     def _method(self) -> Method:
-        if self.preset not in PRESETS:
+        if self.preset not in list(PRESETS):
             hint = suggestion(str(self.preset), filter(None, PRESETS))
             raise SpikefrontError(f"Unknown preset {self.preset!r}. {hint}")
         method = PRESETS[self.preset]
-        given = self.get_params(deep=False).items()
-        return method(**{k: v for k, v in given if k in method.model_fields and v is not None})
+        given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
+        if "coding" in given and "coding" not in method.model_fields:
+            raise SpikefrontError(f"The preset {self.preset} has its own coding. Leave out coding.")
+        if isinstance(self.coding, str) or callable(self.coding):
+            given["coding"] = [self.coding]
+        return method(**{name: v for name, v in given.items() if name in method.model_fields})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,6 @@
 """The method of Jin, Wen and Sendhoff (2007)."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
@@ -45,6 +45,12 @@ class Jin2007(NetworkMethod):
     keep_clones: bool = False
     survival: Literal["truncation", "tournament"] = "truncation"
 
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.target_ms[0] == self.target_ms[1] or max(self.target_ms) >= self.duration_ms:
+            raise ValueError("target_ms must be two different times before duration_ms")
+        return self
+
     def start(self, X: Any, y: Any, seed: int = 0, n_threads: int = 1) -> "Jin2007Search":
         return Jin2007Search(self, X, y, seed, n_threads)
 
@@ -56,8 +62,8 @@ class Jin2007Search(NetworkSearch[bytes]):
         super().__init__(method, X, y)
         if len(self.classes) != 2:
             raise DataError(
-                f"The preset jin2007 tells two classes apart, and this table has {len(self.classes)}. "
-                "Leave out the preset: the default search takes any number."
+                "The preset jin2007 tells two classes apart, and this table has "
+                f"{len(self.classes)}. Leave out the preset: the default search takes any number."
             )
         simulator = Simulator(
             method.neuron, method.duration_ms, method.dt_ms, method.backend, n_threads

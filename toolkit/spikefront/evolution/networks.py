@@ -77,8 +77,8 @@ class NetworkSearch(Search[Genome]):
             if trial.diverged.any() and not self._warned:
                 self._warned = True
                 warnings.warn(
-                    f"{self.task.simulator.neuron.origin}: in some networks a neuron's state became "
-                    "NaN or infinite before it fired. They are left out of the search.",
+                    f"{self.task.simulator.neuron.origin}: in some networks a neuron's state "
+                    "became NaN or infinite before it fired. They are left out of the search.",
                     RuntimeWarning,
                     stacklevel=2,
                 )

@@ -43,7 +43,9 @@ class Individual(Generic[Genome]):
     standing: tuple[float, float] = (-np.inf, 0.0)
 
     def __post_init__(self) -> None:
-        self.fitness = fitness_class(len(self.scores))(self.scores)
+        # DEAP's fast sorting fails on a single objective.
+        values = self.scores * 2 if len(self.scores) == 1 else self.scores
+        self.fitness = fitness_class(len(values))(values)
 
     @property
     def usable(self) -> bool:
@@ -99,7 +101,7 @@ class Nsga2(Generic[Genome]):
         best = non_dominated(list(usable))
         return sorted(
             (one for one, kept in zip(usable.values(), best, strict=True) if kept),
-            key=lambda one: one.scores[::-1],
+            key=lambda one: (*one.scores[1:], one.scores[0]),
         )
 
     def state(self) -> dict[str, Any]:
@@ -138,11 +140,8 @@ class Nsga2(Generic[Genome]):
             return self._tournament(pool, rng)
         chosen = tools.selNSGA2(ranked, min(self.size, len(ranked)), nd="log") if ranked else []
         _rank(chosen)
-        rest = (
-            sorted((one for one in pool if one not in ranked), key=lambda one: not one.usable)
-            if len(chosen) < self.size
-            else []
-        )
+        left_out = set(pool).difference(ranked)
+        rest = sorted((one for one in pool if one in left_out), key=lambda one: not one.usable)
         return [*chosen, *rest][: self.size]
 
     def _tournament(
@@ -161,7 +160,8 @@ def _rank(individuals: list[Individual[Genome]]) -> None:
 
 
 def non_dominated(scores: Sequence[Sequence[float]] | Scores) -> NDArray[np.bool_]:
-    """Mark the rows of (points, objectives) that no other row dominates."""
+    """Mark the rows of (points, objectives) that are finite and that no other row dominates."""
     points = [Individual(place, tuple(row)) for place, row in enumerate(scores)]
-    best = tools.sortLogNondominated(points, len(points), first_front_only=True)
+    usable = [point for point in points if point.usable]
+    best = tools.sortLogNondominated(usable, len(usable), first_front_only=True)
     return np.isin(np.arange(len(points)), [point.genome for point in best])

@@ -1,6 +1,8 @@
 """What a search can minimise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,19 +27,19 @@ _SIZES = {
 OBJECTIVES = (*FITS, *_SIZES, *_ACTIVITY)
 
 
-def complete(objectives: Objective | Sequence[Objective], fit: str) -> tuple[Objective, ...]:
-    """Return checked objectives that begin with a measure of fit, which is `fit` if none is given."""
-    given = (
-        [objectives] if isinstance(objectives, str) or callable(objectives) else list(objectives)
-    )
+def complete(objectives: Any, fit: str) -> tuple[Objective, ...]:
+    """Return checked objectives: a measure of fit, by default `fit`, then one that is not."""
+    several = isinstance(objectives, Iterable) and not isinstance(objectives, str)
+    given: list[Any] = list(objectives) if several else [objectives]
     for objective in given:
         if not callable(objective) and objective not in OBJECTIVES:
             raise SpikefrontError(
                 f"unknown objective {objective!r}. {suggestion(str(objective), OBJECTIVES)}"
             )
-    fits = [objective for objective in given if objective in FITS] or [fit]
-    others = [objective for objective in given if objective not in FITS] or ["connections"]
-    return tuple(dict.fromkeys([*fits, *others]))
+    fits = [objective for objective in given if objective in tuple(FITS)] or [fit]
+    others = [objective for objective in given if objective not in fits] or ["connections"]
+    ordered = [fits[0], *others, *fits[1:]]
+    return tuple(one for place, one in enumerate(ordered) if one not in ordered[:place])
 
 
 def columns(objectives: Sequence[Objective], prefix: str) -> tuple[str, ...]:
@@ -46,6 +48,8 @@ def columns(objectives: Sequence[Objective], prefix: str) -> tuple[str, ...]:
     for objective in objectives:
         if callable(objective):
             name = getattr(objective, "__name__", type(objective).__name__).strip("<>")
+            if name.startswith(("train_", "test_", "search_")):  # as the measures on data do
+                name = f"own_{name}"
             while name in (*names, *_SIZES.values(), "run", "criterion"):
                 name += "_"
         else:
@@ -55,15 +59,12 @@ def columns(objectives: Sequence[Objective], prefix: str) -> tuple[str, ...]:
 
 
 def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
-    """Return (networks, objectives) for pruned networks; NaN for those that are empty or diverged."""
+    """Return (networks, objectives) for pruned networks; NaN where one is empty or diverged."""
     sizes = network_sizes(trial.population, trial.task.features)
 
     def values(objective: Objective) -> NDArray[np.floating]:
         if callable(objective):
-            own = np.array([float(objective(network)) for network in trial.population])
-            if np.isnan(own).any():
-                raise SpikefrontError(f"The objective {objective!r} returned NaN.")
-            return own
+            return np.array([_own(objective, network) for network in trial.population])
         if objective in _SIZES:
             return sizes[_SIZES[objective]]
         return np.asarray(getattr(trial, (FITS | _ACTIVITY)[objective]))
@@ -71,3 +72,13 @@ def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
     scores = np.column_stack([values(objective) for objective in objectives]).astype(float)
     scores[trial.diverged | (sizes["connections"] == 0)] = np.nan
     return scores
+
+
+def _own(objective: Callable[[Network], float], network: Network) -> float:
+    if not len(network.source):  # Such a network is unusable, and `weight.max()` would fail on it.
+        return np.nan
+    value = objective(network)
+    if not isinstance(value, Real | np.bool_) or np.isnan(float(value)):
+        name = getattr(objective, "__name__", objective)
+        raise SpikefrontError(f"The objective {name} must return a number, not {value!r:.60}.")
+    return float(value)

@@ -11,7 +11,7 @@ from spikefront import limits
 from spikefront.classifier import Classifier
 from spikefront.coding import as_table
 from spikefront.coding.labels import number_classes
-from spikefront.errors import DivergenceError
+from spikefront.errors import DivergenceError, SpikefrontError
 from spikefront.evolution.front import Front
 from spikefront.evolution.nsga2 import Genome, Individual, Nsga2
 from spikefront.records import Record
@@ -96,7 +96,7 @@ class Search(ABC, Generic[Genome]):
 
     def state(self) -> dict[str, Any]:
         """Return, as JSON, all that `restore` needs to go on exactly as this search would."""
-        return {"loop": self.loop.state(), "history": self.history}
+        return {"loop": self.loop.state(), "history": list(self.history)}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go back to the `state` of a search with the same method, table and seed."""
@@ -106,6 +106,9 @@ class Search(ABC, Generic[Genome]):
 
 def evolve(X: Any, y: Any, method: Method, seed: int = 0, n_threads: int = 1) -> Front:
     """Run `method` on training rows to its end. The result does not depend on `n_threads`."""
+    for name, value, least in (("seed", seed, 0), ("n_threads", n_threads, 1)):
+        if not isinstance(value, int | np.integer) or value < least:
+            raise SpikefrontError(f"{name} must be a whole number from {least}, not {value!r}.")
     search = method.start(X, y, seed, n_threads)
     while not search.done:
         search.step()

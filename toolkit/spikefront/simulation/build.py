@@ -62,10 +62,13 @@ def load_library(source: str) -> ctypes.CDLL:
 @cache
 def _compiler(name: str, _search_path: str) -> tuple[list[str], str]:
     """Return the command, and its macros, which tell compiler versions and processors apart."""
-    for tuning in _THIS_PROCESSOR:
+    try:
         program, *options = shlex.split(name)
-        chosen = any(option.startswith(("-march", "-mcpu")) for option in options)
-        command = [program, *_FLAGS.split(), *([] if chosen else tuning.split()), *options]
+    except ValueError:
+        raise CannotCompile(f"CXX is {name!r}, which is not a command") from None
+    chosen = any(option.startswith(("-march", "-mcpu")) for option in options)
+    for tuning in ("",) if chosen else _THIS_PROCESSOR:
+        command = [program, *_FLAGS.split(), *tuning.split(), *options]
         try:
             macros = _run([*command, "-dM", "-E", "-x", "c++", "-"], "")
         except CannotCompile as error:
@@ -77,7 +80,9 @@ def _compiler(name: str, _search_path: str) -> tuple[list[str], str]:
 
 def _run(command: list[str], source: str) -> str:
     try:
-        done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, input=source, capture_output=True, errors="replace", check=False
+        )
     except OSError as error:
         raise CannotCompile(
             f"cannot run the C++ compiler {command[0]!r}: {error.strerror}"

@@ -26,7 +26,13 @@ INLINE Real sf_abs(Real x) { return x < 0 ? -x : x; }
 INLINE Real sf_sign(Real x) { return x > 0 ? splat(1) : x < 0 ? splat(-1) : x; }
 INLINE Real sf_clip(Real x, Real low, Real high) { return smaller(high, larger(low, x)); }
 
-constexpr double factorial(int n) { return n ? n * factorial(n - 1) : 1; }
+// A table, since GCC leaves a recursive function as a call in the middle of the kernel.
+struct Factorials {
+    double of[24] = {1};
+    constexpr Factorials() { for (int n = 1; n < 24; ++n) of[n] = n * of[n - 1]; }
+};
+constexpr Factorials FACTORIALS;
+INLINE double factorial(int n) { return FACTORIALS.of[n]; }
 
 // The sum of coefficient(i) * x**i, in even and odd halves that can be computed side by side.
 template <int TERMS, typename Coefficient>
@@ -85,7 +91,7 @@ INLINE Real sf_log10(Real x) { return sf_log(x) * Scalar(M_LOG10E); }
 
 INLINE Real sf_log1p(Real x) {
     const Real sum = x + 1;
-    return sum == 1 ? x : sf_log(sum) * (x / (sum - 1));
+    return (sum == 1) | (x == splat(INFINITY)) ? x : sf_log(sum) * (x / (sum - 1));
 }
 
 INLINE Real sf_pow(Real x, Real y) {
