@@ -34,6 +34,7 @@ AWKWARD = {
     },
     "jumps": {"equations": "dv/dt = -v / (6*ms) : 1", "on_input": "v += w"},
     "saturates": {"equations": LEAKY, "on_input": "g += w * (1 - v)"},
+    "order matters": {"equations": LEAKY, "on_input": "g += w / (1 + g**2 / 100)"},
     "depends on t": {
         "equations": "dv/dt = (g - v + 0.5*sin(2*pi*t/(9*ms))) / (4*ms) : 1" + CURRENT,
         "on_input": "g += w * exp(-t / (40*ms))",
@@ -118,6 +119,22 @@ def test_the_alpha_neuron_follows_equations_1_to_3_of_jin_et_al(duration_ms, dt_
         expected.append(np.transpose(fired[-3:]))
     actual = np.rint(sim.first_spikes(networks, input_ms) / dt_ms)
     assert_agree(np.where(np.isnan(actual), np.inf, actual), np.array(expected))
+
+
+@pytest.mark.parametrize("model", ["srm_alpha", "lif", "never leaks", "rings"])
+def test_many_weak_inputs_with_long_gaps_add_up_as_in_brian2(model):
+    compiled, stock = (sf.Simulator(simulator(model).neuron, 300, 0.5, name) for name in BACKENDS)
+    rng, networks = np.random.default_rng(0), []
+    for fan_in in [1, 2, 3, 5, 8, 9, 16, 17, 31, 32, 33, 48, 63, 64, 65, 130] * 3:
+        weight = rng.uniform(-0.5, 1.1, fan_in) * rng.uniform(0.4, 1.2)
+        weight *= compiled.response.firing_weight
+        delay_ms = rng.random(fan_in) * rng.choice([0, 5, 200])
+        source = rng.integers(12, size=fan_in)
+        networks.append(sf.Network(12, 0, 1, source, [12] * fan_in, weight, delay_ms))
+    inputs = compiled.clock.spike_steps(rng.random((12, 80)) * rng.choice([3, 60, 320], 80))
+    expected = stock.first_steps(Population.of(networks), inputs)
+    assert np.isinf(expected).mean() > 0.1
+    assert_agree(compiled.first_steps(Population.of(networks), inputs), expected)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

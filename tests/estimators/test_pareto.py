@@ -1,0 +1,186 @@
+"""The default search, through the estimator."""
+
+import pickle
+import random
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import spikefront as sf
+from spikefront.errors import SpikefrontError
+from spikefront.evolution import non_dominated
+
+X, Y = load_iris(return_X_y=True)
+
+
+def quick(**settings):
+    small = {"generations": 1, "population_size": 6, "augment": False}
+    return sf.ParetoSpikingClassifier(**small | settings)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return sf.ParetoSpikingClassifier(generations=3, population_size=10).fit(X[::2], Y[::2])
+
+
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
+def test_scikit_learns_own_checks():
+    check_estimator(quick(generations=0, population_size=4), on_skip=None)
+
+
+def test_a_small_network_classifies_rows_that_it_has_not_seen(fitted):
+    assert fitted.score(X[1::2], Y[1::2]) > 0.9
+    assert fitted.network_.n_connections == fitted.front_["connections"][fitted.chosen_] < 20
+
+
+def test_select_gives_each_network_of_the_front_and_leaves_the_original(fitted):
+    chosen = fitted.network_
+    for row, error in fitted.front_["train_error"].items():
+        assert 1 - fitted.select(row).score(X[::2], Y[::2]) == pytest.approx(error)
+    assert fitted.select(max_connections=3).network_.n_connections <= 3
+    assert fitted.select(-1).chosen_ == len(fitted.front_) - 1
+    assert fitted.network_ is chosen
+    for wrong in ({"row": 99}, {"row": 0, "max_connections": 3}, {"max_conections": 3}):
+        with pytest.raises(SpikefrontError, match="max_connections"):
+            fitted.select(**wrong)
+
+
+def test_pickles_and_files_predict_the_same(fitted, tmp_path):
+    fitted.save(tmp_path / "network.json")
+    for copy in (pickle.loads(pickle.dumps(fitted)), sf.load(tmp_path / "network.json")):
+        np.testing.assert_array_equal(copy.predict_proba(X), fitted.predict_proba(X))
+
+
+def test_the_seed_alone_decides_the_front_and_global_random_state_is_left(fitted):
+    before = random.getstate(), str(np.random.get_state())  # noqa: NPY002
+    again = clone(fitted).set_params(n_jobs=3).fit(X[::2], Y[::2])
+    assert list(again.result_.classifiers) == list(fitted.result_.classifiers)
+    assert quick(random_state=None).fit(X, Y).network_ != quick().fit(X, Y).network_
+    assert (random.getstate(), str(np.random.get_state())) == before  # noqa: NPY002
+
+
+def test_pipelines_and_parallel_grid_searches():
+    pipeline = make_pipeline(StandardScaler(), quick(neuron=sf.Neuron.load("srm_alpha")))
+    scores = cross_val_score(pipeline, X, Y, cv=2, error_score="raise")
+    assert scores.min() > 0.85
+    grid = {"paretospikingclassifier__max_connections": [None, 1]}
+    with joblib.parallel_config(backend="threading"):
+        search = GridSearchCV(pipeline, grid, cv=2, n_jobs=2, refit=False).fit(X, Y)
+    assert search.best_index_ == 0
+    assert search.best_score_ == scores.mean()
+
+
+@pytest.mark.parametrize("augment", [False, True])
+def test_a_frame_with_text_gaps_and_text_labels(augment):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "colour": pd.Categorical(rng.choice(["red", "blue", "green"], 90)),
+            "size": pd.array(rng.integers(0, 9, 90), dtype="Int64"),
+            "note": pd.array(rng.choice(["a", "b"], 90), dtype="string"),
+            "flag": pd.array(rng.random(90) < 0.5, dtype="boolean"),
+        },
+        index=rng.integers(0, 30, 90),
+    )
+    y = pd.Series(np.where(frame["colour"] == "red", "ripe", "not yet"), frame.index, "category")
+    frame = frame.mask(rng.random(frame.shape) < [0, 0.2, 0.2, 0.2])
+    model = quick(augment=augment).fit(frame, y)
+    assert model.predict(frame).tolist() == y.tolist()
+    assert model.feature_names_in_.tolist() == list(frame)
+    assert model.predict(frame.head(1).assign(colour="Red", note="new", size=None)) == ["ripe"]
+
+
+def test_class_weights_move_the_boundary_towards_the_rare_class():
+    rng = np.random.default_rng(0)
+    y = (np.arange(400) < 30).astype(int)
+    overlapping = rng.normal(1.2 * y)[:, None]
+    plain, balanced, given = (
+        quick(class_weight=weight).fit(overlapping, y).predict(overlapping)[y == 1].mean()
+        for weight in (None, "balanced", {1: 12})
+    )
+    assert plain < 0.4 < 0.6 < min(balanced, given)
+
+
+def strongest(network):
+    return np.abs(network.weight).max()
+
+
+@pytest.mark.parametrize(
+    ("objectives", "size"),
+    [
+        ("delays", "delays_ms"),
+        ("neurons", "neurons"),
+        ("features", "features"),
+        ("terminals", "terminals"),
+        ("spikes", "search_spikes"),
+        ("decision_time", "search_decision_ms"),
+        (strongest, "strongest"),
+        (["features", "connections"], "features"),
+        (["error", "loss", "connections"], "connections"),
+    ],
+)
+def test_each_objective_gives_a_front_in_which_nothing_is_dominated(objectives, size):
+    model = quick(objectives=objectives).fit(X, Y)
+    assert model.result_.size == size
+    assert model.front_[size].is_monotonic_increasing
+    assert non_dominated(model.front_[list(model.result_.objectives)].to_numpy()).all()
+    assert model.score(X, Y) > 0.9
+
+
+@pytest.mark.parametrize("neuron", ["lif", "izhikevich", "adex"])
+def test_every_built_in_neuron_learns(neuron):
+    assert quick(neuron=neuron).fit(X, Y).score(X, Y) > 0.9
+
+
+@pytest.mark.parametrize("coding", ["population", ["latency", "mirror"]])
+def test_other_codings(coding):
+    assert quick(coding=coding).fit(X, Y).score(X, Y) > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("augment", [False, True])
+@pytest.mark.parametrize(
+    ("rows", "y", "expected"),
+    [
+        ([[1, np.nan]] * 5, [0, 1, 1, 1, 0], [1] * 5),
+        ([[0.0], [1.0]], [0, 1], [0, 1]),
+        ([[0, 7], [0.1, 7], [1, 7], [1.1, 7], [3, 7]], [0, 0, 1, 1, 2], [0, 0, 1, 1, 2]),
+    ],
+    ids=["constant columns", "two rows", "a class of one row"],
+)
+def test_degenerate_tables(rows, y, expected, augment):
+    assert quick(augment=augment).fit(rows, y).predict(rows).tolist() == expected
+
+
+@pytest.mark.parametrize("most", [1, 2])
+def test_fewer_connections_than_classes(most):
+    model = quick(max_connections=most).fit(X, Y)
+    assert model.front_["connections"].max() <= most
+    assert model.predict_proba(X).shape == (150, 3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"preset": "jin"}, "jin2007"),
+        ({"preset": "jin2007", "coding": "mirror"}, "Leave out coding"),
+        ({"neuron": "LIF"}, "Did you mean 'lif'"),
+        ({"coding": "quantiles"}, "Did you mean 'quantile'"),
+        ({"objectives": "rmse"}, "preset jin2007"),
+        ({"class_weight": "balance"}, "balanced"),
+        ({"class_weight": {7: 1}}, "names 7"),
+        ({"max_connections": 0}, "max_connections"),
+    ],
+)
+def test_wrong_settings_are_named_by_fit(settings, words):
+    model = quick(**settings)
+    with pytest.raises(SpikefrontError, match=words):
+        model.fit(X, Y)
