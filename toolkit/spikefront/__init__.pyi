@@ -15,6 +15,12 @@ from .evolution import hypervolume as hypervolume
 from .evolution import knee as knee
 from .fuzzy import FuzzyClassifier as FuzzyClassifier
 from .fuzzy import FuzzyMethod as FuzzyMethod
+from .learning import BCM as BCM
+from .learning import STDP as STDP
+from .learning import EvolutionStrategy as EvolutionStrategy
+from .learning import ReSuMe as ReSuMe
+from .learning import RufSchmitt as RufSchmitt
+from .learning import SpikeProp as SpikeProp
 from .loading import load as load
 from .network import Network as Network
 from .simulation import Pathway as Pathway

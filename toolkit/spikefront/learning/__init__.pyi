@@ -1,0 +1,11 @@
+from .evolutionary import EvolutionStrategy as EvolutionStrategy
+from .layered import Training as Training
+from .local import Course as Course
+from .spikeprop import SpikeProp as SpikeProp
+from .stimuli import lone_neuron as lone_neuron
+from .stimuli import poisson_trains as poisson_trains
+from .stimuli import temporal_xor as temporal_xor
+from .supervised import ReSuMe as ReSuMe
+from .supervised import RufSchmitt as RufSchmitt
+from .unsupervised import BCM as BCM
+from .unsupervised import STDP as STDP
