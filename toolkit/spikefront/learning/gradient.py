@@ -70,7 +70,8 @@ class Kernel:
 
         If a weight ``w`` fires the neuron after ``n`` steps, the kernel is ``1 / w`` there.
         """
-        weights = firing_weight * np.geomspace(64, 1.02, 256)
+        # Rising, because of the weights that fire in one step it is the weakest that just suffices.
+        weights = firing_weight * np.geomspace(1.02, 64, 256)
         latency = single_input_steps(simulator.first_steps, weights)
         steps, first = np.unique(latency[np.isfinite(latency)], return_index=True)
         heights = 1 / weights[np.isfinite(latency)][first]

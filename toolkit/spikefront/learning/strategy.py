@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from deap import cma
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 
 from spikefront.learning.randomness import deap_randomness, fitness_class
 from spikefront.network import Network, Population
+
+#: DEAP counts a tie as a success, so on a plateau its mutations would grow until they overflow.
+_MOST_GROWTH = 10.0
 
 
 class _Candidate(list[float]):
@@ -35,7 +39,7 @@ def evolution_strategy(
     start = np.concatenate([network.weight, network.delay_ms])
     scale = np.concatenate([np.broadcast_to(weight_step, n_rows), np.full(n_rows, delay_step_ms)])
 
-    def arrays(candidates: list[_Candidate]) -> dict[str, NDArray[np.float64]]:
+    def arrays(candidates: list[_Candidate]) -> dict[str, Any]:
         values = start + scale * np.array(candidates)
         return {
             "weight": values[:, :n_rows].ravel(),
@@ -52,5 +56,6 @@ def evolution_strategy(
         for child, value in zip(children, losses, strict=True):
             child.fitness.values = (float(value),)
         strategy.update(children)
+        strategy.sigma = min(strategy.sigma, _MOST_GROWTH)
         history.append(strategy.parent.fitness.values[0])
     return network.replace(**arrays([strategy.parent])), history
