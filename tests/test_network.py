@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spikefront.equations.brian import brian2_session
 from spikefront.errors import LimitError, SpikefrontError
 from spikefront.network import Network, Population
 
@@ -70,6 +71,11 @@ def test_sizes_count_what_lies_on_a_path_from_an_input_to_an_output(nets):
 def test_a_wrong_network_is_refused(changes, words):
     with pytest.raises(SpikefrontError, match=words):
         SOUND.replace(**changes)
+
+
+def test_brian2_quantities_are_not_taken_for_milliseconds():
+    with brian2_session() as b2, pytest.raises(SpikefrontError, match="plain numbers"):
+        SOUND.replace(delay_ms=[1, 3, 2] * b2.ms)
 
 
 def test_sizes_past_a_limit_are_refused_before_they_are_allocated():

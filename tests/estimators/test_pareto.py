@@ -98,6 +98,14 @@ def test_a_frame_with_text_gaps_and_text_labels(augment):
     assert model.predict(frame.head(1).assign(colour="Red", note="new", size=None)) == ["ripe"]
 
 
+def test_arrays_may_hold_text_and_their_columns_are_found_by_place():
+    mixed = pd.DataFrame({"noise": X[:, 1], "kind": np.array(["a", "b", "c"])[Y]})
+    model = quick().fit(mixed.to_numpy(), Y)
+    assert model.score(mixed.to_numpy(), Y) == 1
+    with pytest.warns(UserWarning, match="feature names"):
+        assert model.score(mixed, Y) == 1
+
+
 def test_class_weights_move_the_boundary_towards_the_rare_class():
     rng = np.random.default_rng(0)
     y = (np.arange(400) < 30).astype(int)
@@ -174,6 +182,7 @@ def test_fewer_connections_than_classes(most):
         ({"preset": "jin2007", "coding": "mirror"}, "Leave out coding"),
         ({"neuron": "LIF"}, "Did you mean 'lif'"),
         ({"coding": "quantiles"}, "Did you mean 'quantile'"),
+        ({"coding": []}, "at least one coding"),
         ({"objectives": "rmse"}, "preset jin2007"),
         ({"class_weight": "balance"}, "balanced"),
         ({"class_weight": {7: 1}}, "names 7"),

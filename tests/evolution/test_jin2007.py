@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import spikefront as sf
 from spikefront.errors import SpikefrontError
@@ -32,14 +33,21 @@ def test_genes_become_delays_or_terminals_and_dead_ends_go():
     )
 
 
-def test_six_pairs_in_ten_cross_evenly_and_one_bit_flips():
+def test_six_pairs_in_ten_cross_evenly():
     parents = [bytes(140), bytes([1] * 140)] * 1000
     genome, rng = GrayGenome(1, 5, (0, 1)), np.random.default_rng(0)
     ones = np.array([sum(child) for child in genome.vary(parents, rng)[::2]])
     crossed = ones > 20
     assert crossed.mean() == pytest.approx(0.6, abs=0.05)
     assert ones[crossed].mean() == pytest.approx(70, abs=1)
-    assert ones[~crossed].mean() == pytest.approx(1, abs=0.15)
+
+
+def test_each_bit_flips_alone_with_a_chance_of_one_in_the_length():
+    children = GrayGenome(1, 1, (0, 1)).vary([bytes(28)] * 10_000, np.random.default_rng(0))
+    flipped = np.array([list(child) for child in children])
+    np.testing.assert_allclose(flipped.mean(axis=0), 1 / 28, rtol=0.2)
+    counts = np.bincount(flipped.sum(axis=1))[:4] / len(flipped)
+    np.testing.assert_allclose(counts, binom.pmf(range(4), 28, 1 / 28), atol=0.015)
 
 
 @pytest.mark.parametrize("multiple_terminals", [False, True])

@@ -68,6 +68,11 @@ class Network:
         limits.NEURONS.check(self.n_neurons)
         given = (source, target, weight, delay_ms)
         limits.TERMINALS.check(max(map(length_hint, given)))
+        if any(hasattr(array, "in_best_unit") for array in given):  # NumPy would take SI units.
+            raise SpikefrontError(
+                "Give plain numbers, not Brian2 quantities: delays in ms, and weights in the "
+                "neuron's weight_unit."
+            )
         try:
             arrays = [np.array(array, dtype=float) for array in given]
         except (TypeError, ValueError, OverflowError):
@@ -283,7 +288,7 @@ class Population:
         while (ready := reached[tail[waiting]]).any():
             reached[head[waiting[ready]]] = True
             waiting = waiting[~ready]
-        return reached[tail]
+        return reached.take(tail)
 
     def keeping(self, rows: Bools) -> Self:
         """Return these networks with only the marked rows, and the hidden neurons that they use."""

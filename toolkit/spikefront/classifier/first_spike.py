@@ -68,7 +68,7 @@ class FirstSpikeClassifier(Classifier):
             trial = Trial(task, Population.of([self.network]))
             for name in totals:
                 totals[name] += getattr(trial, name)[0] ** power[name] * len(rows)
-        n_known = max(1, (labels >= 0).sum())
+        n_known = max(1, int((labels >= 0).sum()))
         means = {
             name: float(total / n_known) ** (1 / power[name]) for name, total in totals.items()
         }

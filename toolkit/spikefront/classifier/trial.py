@@ -115,7 +115,8 @@ class Trial:
         """How those log-odds change with each step that an output fires later (`FirstToFire`)."""
         right = self.task.labels[samples] == np.arange(self.population.n_outputs)[:, None]
         rivals = self._probabilities.take(samples, axis=-1) * ~right
-        return (right - rivals / rivals.sum(axis=1, keepdims=True)) * np.float32(self._per_step)
+        shares: Floats = right - rivals / rivals.sum(axis=1, keepdims=True)
+        return shares * np.float32(self._per_step)
 
     @property
     def decision_ms(self) -> Floats:

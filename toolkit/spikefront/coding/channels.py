@@ -1,6 +1,6 @@
 """What each input neuron is told about a row. It never depends on more than one column."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Self
@@ -68,11 +68,11 @@ class Coding(Record):
 
     def each(self, table: pd.DataFrame) -> Iterator[NDArray[np.float64]]:
         """Yield the values of one input after another."""
-        read: Callable[[str], Any] = lru_cache(maxsize=1)(
-            lambda name: (
-                categories(table[name]) if name in self.text_columns else numbers(table[name])
-            )
-        )
+
+        @lru_cache(maxsize=1)
+        def read(name: str) -> Any:
+            return categories(table[name]) if name in self.text_columns else numbers(table[name])
+
         for channel in self.channels:
             if channel.column is None:
                 yield np.full(len(table), channel.missing)

@@ -101,7 +101,7 @@ class NearestTarget(Record):
 
     def target_steps(self, dt_ms: float) -> Steps:
         """Return the target of each class in steps."""
-        return (np.array(self.target_ms) / dt_ms).astype(np.float32)
+        return np.asarray(np.divide(self.target_ms, dt_ms), np.float32)
 
     def cost(self, steps: Steps, dt_ms: float) -> Steps:
         """Return the cost of each class: the steps between the spike and its target."""

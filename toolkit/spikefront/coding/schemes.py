@@ -96,6 +96,8 @@ def fit_coding(
     [[0.0, 0.6], [0.0, 6.0]]
     """
     schemes = [schemes] if isinstance(schemes, str) or callable(schemes) else schemes
+    if not schemes:
+        raise SpikefrontError(f"Give at least one coding: {', '.join(SCHEMES)}.")
     for scheme in schemes:
         if isinstance(scheme, str) and scheme not in SCHEMES:
             raise SpikefrontError(f"Unknown coding {scheme!r}. {suggestion(scheme, SCHEMES)}")
@@ -117,7 +119,7 @@ def fit_coding(
                 )
                 for suffix, knots, values in _curves(known, makers, span)
             ]
-    return Coding(columns=list(table.columns), text_columns=text, channels=channels)
+    return Coding(columns=tuple(table.columns), text_columns=tuple(text), channels=tuple(channels))
 
 
 def _curves(known: Floats, schemes: list[Scheme], span: tuple[float, float]) -> list[Curve]:

@@ -62,7 +62,8 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         Give its `row` in `front_`, or limits on columns such as ``max_connections=10``.
         """
         check_is_fitted(self)
-        if row is not None and (most or row not in range(-len(self.front_), len(self.front_))):
+        rows = range(-len(self.front_), len(self.front_))
+        if row is not None and (most or not isinstance(row, int | np.integer) or row not in rows):
             raise SpikefrontError(
                 f"Give either a row of front_, from 0 to {len(self.front_) - 1}, or limits such "
                 "as max_connections=10."
@@ -112,8 +113,14 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         if y is None:
             validate_data(self, X, y)  # raises scikit-learn's own words for this
         if isinstance(X, pd.DataFrame):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
-        text = not reset and self.classifier_.coding.text_columns
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            named = hasattr(self, "feature_names_in_")
+            return X if named else X.set_axis(range(X.shape[1]), axis="columns")
+        if reset:
+            objects = isinstance(X, np.ndarray) and X.dtype == object
+            text = objects and any(isinstance(value, str) for value in X.flat)
+        else:
+            text = bool(self.classifier_.coding.text_columns)
         dtype = None if text else "numeric"
         return validate_data(
             self, X, reset=reset, dtype=dtype, ensure_all_finite=False if text else "allow-nan"

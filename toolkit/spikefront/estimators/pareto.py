@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from sklearn.utils.validation import check_is_fitted
+
 from spikefront.classifier import FirstSpikeClassifier
 from spikefront.coding.labels import ClassWeight
 from spikefront.coding.schemes import Scheme
@@ -92,6 +94,7 @@ class ParetoSpikingClassifier(FrontClassifier):
     @property
     def network_(self) -> Network:
         """The chosen network. ``classifier_.coding.channels`` says what each input reads."""
+        check_is_fitted(self)
         assert isinstance(self.classifier_, FirstSpikeClassifier)
         return self.classifier_.network
 

@@ -32,10 +32,9 @@ class Front:
 
     def scored(self, X: Any, y: Any, prefix: str = "test") -> Self:
         """Return this front with the measures on further rows. They never affect `choose`."""
-        rows = pd.DataFrame([one.measure(X, y) for one in self.classifiers]).add_prefix(
-            f"{prefix}_"
-        )
-        return replace(self, table=self.table.assign(**dict(rows.items())))
+        rows = pd.DataFrame([one.measure(X, y) for one in self.classifiers])
+        columns = {f"{prefix}_{name}": column for name, column in rows.items()}
+        return replace(self, table=self.table.assign(**columns))
 
     def choose(self, **most: float | None) -> int:
         """Return the row of the classifier to use, judged on training rows alone.
@@ -47,7 +46,7 @@ class Front:
         table = self.table
         limits = {
             f"max_{name.removeprefix('train_')}": name
-            for name in table
+            for name in table.columns
             if not name.startswith("test_")
         }
         for limit, value in most.items():
@@ -61,7 +60,7 @@ class Front:
                         f"No network meets {limit}={value}; the least is {column.min():g}."
                     )
         if "criterion" in table:
-            return int(table["criterion"].idxmin())
+            return int(table.index[int(table["criterion"].argmin())])
         error = "search_error" if "search_error" in table else "train_error"
         lowest = table[error].min()
         near = table[error] <= lowest + np.sqrt(lowest * (1 - lowest) / self.n_rows)

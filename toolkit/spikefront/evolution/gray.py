@@ -78,7 +78,7 @@ class GrayGenome:
         owner, gene = genes.nonzero()
         level = gray_to_numbers(weights.reshape(len(genomes), -1, WEIGHT_BITS)[owner, gene])
         weight = np.interp(level, (0, 2**WEIGHT_BITS - 1), self.weight_range)
-        delay_ms = genes[owner, gene]
+        delay_ms: NDArray[np.integer] = genes[owner, gene]
         if self.multiple_terminals:
             row, terminal = (np.arange(2**CONNECTION_BITS) < delay_ms[:, None]).nonzero()
             owner, gene, weight, delay_ms = owner[row], gene[row], weight[row], terminal + 1

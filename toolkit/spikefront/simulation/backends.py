@@ -45,7 +45,7 @@ class SinglePrecision:
             starts = population.neuron_starts if hidden else None
             if starts is None:
                 starts = np.arange(len(population) + 1) * population.n_outputs
-            for index in np.flatnonzero(np.isnan(spikes[starts[1:] - 1]).any(axis=1)):
+            for index in np.flatnonzero(np.isnan(spikes[starts[1:] - 1]).any(axis=1)).tolist():
                 rows = spikes[starts[index] : starts[index + 1]]
                 again = np.isnan(rows[-1])
                 network = population.part(index, index + 1)

@@ -37,7 +37,8 @@ class Clock:
 
     def steps(self, time_ms: ArrayLike) -> NDArray[np.float64]:
         """Return the nearest step to each time."""
-        return np.floor(np.asarray(time_ms, dtype=float) / self.dt_ms + _HALF_UP)
+        exact: NDArray[np.float64] = np.asarray(time_ms, dtype=float) / self.dt_ms
+        return np.floor(exact + _HALF_UP)
 
     def spike_steps(self, time_ms: ArrayLike) -> Steps:
         """Return the step of each spike; NaN and what comes after the end are no spike."""
@@ -46,6 +47,6 @@ class Clock:
 
     def milliseconds(self, steps: NDArray[np.floating]) -> NDArray[np.float64]:
         """Return the time of each step, with NaN for no spike."""
-        time_ms = np.multiply(steps, self.dt_ms, dtype=np.float64)
+        time_ms: NDArray[np.float64] = np.multiply(steps, self.dt_ms, dtype=np.float64)
         time_ms[steps == np.inf] = np.nan
         return time_ms
