@@ -17,6 +17,7 @@ _ODDS = {
     "remove a neuron": 0.4,
     "remove, then add": 1.0,
     "add, then remove": 1.0,
+    "rewire": 0.5,
     "jolt": 0.5,
     "hasten": 0.4,
     "none": 1.0,
@@ -56,6 +57,8 @@ class GraphGenome:
             return growth.first_network(self.landscape, rng, most)
         odds = np.array(list(_ODDS.values()))
         mutation = list(_ODDS)[rng.choice(len(odds), p=odds / odds.sum())]
+        if size <= parent.n_outputs and rng.random() < 0.5:
+            mutation = "rewire"
         count = int(rng.geometric(1 / (1 + 0.15 * size * rng.random())))
         match mutation:
             case "add connections":
@@ -77,6 +80,8 @@ class GraphGenome:
                 )
             case "add, then remove":
                 network, most = growth.add_connections(point, rng, count), min(most, size)
+            case "rewire":
+                network = growth.rewire(point, rng)
             case "jolt":  # out of a poor minimum
                 scale = np.append(parent.weight / self.landscape.firing_weight, np.ones(size))
                 network = point.moved(rng.normal(0, rng.lognormal(-2, 0.7), 2 * size) * scale)

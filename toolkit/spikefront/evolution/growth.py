@@ -1,6 +1,6 @@
 """Add connections and neurons to a network where the model of its loss expects most of them.
 
-What is added has weight 0, so the network behaves as before until it is refined.
+A new connection has weight 0, so the network behaves as before until it is refined.
 """
 
 import numpy as np
@@ -80,6 +80,24 @@ def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
         np.append(weight[best], 0),
         np.append(delay_ms[best], onward_ms),
     )
+
+
+def rewire(point: Point, rng: np.random.Generator) -> Network:
+    """Give one connection another input, with the same mean arrival time.
+
+    This is how the smallest networks change: they have no connection to spare.
+    """
+    network, task = point.network, point.landscape.task
+    inputs, neurons = _screened(point, rng, 4)
+    pick = rng.integers(len(inputs))
+    (rows,) = (network.target == network.n_inputs + neurons[pick]).nonzero()
+    outer = rows[network.source[rows] < network.n_inputs]
+    if not len(outer) or inputs[pick] in network.source[rows]:
+        return network
+    row, source, delay_ms = rng.choice(outer), network.source.copy(), network.delay_ms.copy()
+    later = task.inputs[inputs[pick]].mean() - task.inputs[source[row]].mean()
+    source[row], delay_ms[row] = inputs[pick], delay_ms[row] - later * task.simulator.clock.dt_ms
+    return point.timed(network.replace(source=source), delay_ms)
 
 
 def _some_inputs(point: Point, rng: np.random.Generator, count: int) -> Numbers:

@@ -18,7 +18,7 @@ Numbers = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
 #: Noise on each number, in deviations within a class.
-_NOISE = 0.6
+_NOISE = 0.7
 #: The chance that a value comes from another row of the class.
 _SWAPPED = 0.25
 _FOLDS = 4

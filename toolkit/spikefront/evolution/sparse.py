@@ -29,10 +29,10 @@ from spikefront.simulation.native import BLOCK
 #: The input window in response times of the neuron; then, in that window, the number of time steps
 #: and of factors of e between two classes' probabilities.
 _WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
-#: The loss that a connection must save, times the number of classes.
-_PRICE = 3e-3
-#: The search has stalled when `patience` generations improve its front by less than this share.
-_STALL = 0.01
+#: On a small table: the loss that a connection must save, times the number of classes, and the
+#: share by which `patience` generations must improve the front. More rows resolve finer gains.
+_PRICE, _STALL = 6e-3, 0.02
+_SMALL_TABLE, _LARGE_TABLE = 500, 5000
 #: The most rows, and rows times features, that the search trains on.
 _MOST_ROWS, _MOST_CELLS = 20_000, 10_000_000
 
@@ -82,7 +82,9 @@ class GraphSearch(NetworkSearch[Network]):
         firing_weight = probe.response.firing_weight
         kernel = exact or Kernel.measured(simulator, firing_weight)
         landscape = Landscape(self.task, kernel, firing_weight, window_ms)
-        self._genome = GraphGenome(landscape, _PRICE / len(self.classes), exact is not None)
+        coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(self.table), _SMALL_TABLE, _LARGE_TABLE))
+        price, self._stall = float(_PRICE * coarseness / len(self.classes)), _STALL * coarseness
+        self._genome = GraphGenome(landscape, price, exact is not None)
         self.loop = Nsga2(self, method.population_size, seed)
 
     def _set_task(
@@ -165,7 +167,7 @@ class GraphSearch(NetworkSearch[Network]):
     @property
     def done(self) -> bool:
         recent = [row["criterion"] for row in self.history[-1 - self._patience :]]
-        stalled = len(recent) > self._patience and recent[-1] >= (1 - _STALL) * recent[0]
+        stalled = len(recent) > self._patience and bool(recent[-1] >= (1 - self._stall) * recent[0])
         return stalled or super().done
 
     def front(self) -> Front:
