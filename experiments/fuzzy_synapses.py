@@ -28,7 +28,7 @@ DYNAMICS = {
 def settled_efficacy(model: sf.Synapse, rates_hz: Floats) -> Floats:
     simulator, wire = sf.Simulator("lif", 4000), sf.Network(1, 0, 1, [0], [1], [1.0], [0.0])
     trains = regular_trains(rates_hz[:, None], 4000)
-    pathway = sf.Pathway([model, sf.Synapse(**METER)])
+    pathway = sf.Pathway([model, sf.Synapse.from_dict(METER)])
     return simulator.spike_trains(wire, trains, [pathway]).state[0]["passed"][:, 0]
 
 
@@ -107,12 +107,12 @@ def claims(curves: dict[str, pd.DataFrame]) -> Iterator[Claim]:
         np.allclose(peaks, [60, 100, 60, 100], rtol=0.03),
     )
     stdp, anti = (curves["windows"].query(f"curve == '{name}'") for name in ("stdp", "anti_stdp"))
-    apart = np.abs(stdp["y"] + anti["y"]).max()
+    apart = float(np.abs(stdp["y"] + anti["y"]).max())
     yield Claim(
         "STDP strengthens a synapse that fires first, else weakens it; anti-STDP is its negation",
         "figure 6",
         f"the windows sum to {apart:.1g} at most",
-        ((stdp["y"] > 0) == (stdp["x"] >= 0)).all() and apart < 1e-12,
+        bool(((stdp["y"] > 0) == (stdp["x"] >= 0)).all()) and apart < 1e-12,
     )
 
 

@@ -101,7 +101,7 @@ if __name__ == "__main__":
     parser = options(__doc__, neuron="lif")
     parser.add_argument("--tables", nargs="+", default=TABLES, help="names or files (%(default)s)")
     parser.add_argument("--evolve", nargs="*", default=["wine", "cancer"], help="(%(default)s)")
-    parser.add_argument("--generations", type=positive, default=40, help="(%(default)s)")
+    parser.add_argument("--generations", type=positive, default=20, help="(%(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the folds (%(default)s)")
     with Experiment(parser.parse_args()) as experiment:
         main(experiment)

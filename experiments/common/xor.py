@@ -22,7 +22,7 @@ def design(variant: str, neuron: str = "lif") -> Design:
     """
     return Design(
         neuron=sf.Neuron.load(neuron),
-        synapses=["tsodyks_markram", "receptive_field"],
+        synapses=(sf.Synapse.load("tsodyks_markram"), sf.Synapse.load("receptive_field")),
         inhibitory=variant == VARIANTS[1],
         rule_hz=64,
         duration_ms=500,
@@ -30,7 +30,7 @@ def design(variant: str, neuron: str = "lif") -> Design:
 
 
 def modified(epochs: int) -> ModifiedHebbian:
-    """Return the paper's rule, a pattern at a time. Its rate is constant: only the goal stops it."""
+    """Return the paper's rule, a pattern at a time, at a constant rate: only its goal ends it."""
     return ModifiedHebbian(margin=MARGIN, updates=4 * epochs, batch_size=1, rate=30, fading=False)
 
 

@@ -33,7 +33,7 @@ class FuzzySpikingClassifier(FrontClassifier):
     rules_per_class
         The clusters that fuzzy c-means finds in each class. None for that of `clustering`.
     generations
-        With 0, each rule reads each feature. With more, such as 40, NSGA-II evolves a front of
+        With 0, each rule reads each feature. With more, such as 20, NSGA-II evolves a front of
         smaller rule bases and one is chosen from the training rows alone.
     population_size
         None for the method's own.

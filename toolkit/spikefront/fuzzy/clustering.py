@@ -1,5 +1,6 @@
 """Rules from data: fuzzy c-means within each class."""
 
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from spikefront.fuzzy.design import RuleBase
 from spikefront.fuzzy.tuning import Clusters, Tuning
-from spikefront.network import Floats
+from spikefront.network import Bools, Floats
 from spikefront.records import Record
 
 Freedom = Annotated[float, pydantic.Field(ge=0, le=10)]
@@ -37,10 +38,10 @@ class Clustering(Record):
     #: Nearly all rows lie within this many widths of some rule. A rule is silent from about 1.3.
     reach: pydantic.PositiveFloat = 1.1
 
-    def rules(
+    def fit(
         self, rates_hz: Floats, labels: NDArray[np.intp], rng: np.random.Generator
-    ) -> tuple[RuleBase, NDArray[np.intp]]:
-        """Return rules for (samples, inputs) rates, and the class that each rule came from."""
+    ) -> "Prototypes":
+        """Cluster (samples, inputs) rates within each class."""
         counts = np.bincount(labels)
         taken = np.maximum(_SMALL_CLASS, counts * _MOST_ROWS // len(labels))
         groups = [
@@ -51,13 +52,9 @@ class Clustering(Record):
         scale = np.maximum(np.vstack([g - g.mean(axis=0) for g in groups]).std(axis=0), least)
         origin = rates_hz.mean(axis=0)
         groups = [(group - origin) / scale for group in groups]
-        rows, clusters = np.vstack(groups), self._clusters(groups, least / scale, rng)
-        if self.freedom is not None:
-            own = np.repeat(np.arange(len(groups)), np.minimum(counts, taken))
-            clusters = Tuning(clusters, rows, own, self.freedom).best()
-        far = max(1.0, np.quantile(clusters.distances(rows).min(axis=0), _COVERED))
-        width = scale * np.sqrt(far / clusters.precisions) / self.reach
-        return RuleBase.of(origin + scale * clusters.centres, width), clusters.classes
+        own = np.repeat(np.arange(len(groups)), np.minimum(counts, taken))
+        clusters = self._clusters(groups, least / scale, rng)
+        return Prototypes(self, clusters, np.vstack(groups), own, origin, scale)
 
     def _clusters(self, groups: list[Floats], least: Floats, rng: np.random.Generator) -> Clusters:
         centres, variances, sizes, classes = [], [], [], []
@@ -84,3 +81,30 @@ class Clustering(Record):
         tolerance = 1e-3 * np.sqrt(len(rows))
         membership = cmeans(rows.T, count, self.fuzziness, tolerance, 50, init=start)[1]
         return np.asarray(membership**self.fuzziness + 1e-12)
+
+
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """The clusters of a table, from which rule bases with any of the conditions are made."""
+
+    settings: Clustering
+    #: These two are standardised: a rate is ``origin_hz + scale_hz * value``.
+    clusters: Clusters
+    rows: Floats
+    labels: NDArray[np.intp]
+    origin_hz: Floats
+    scale_hz: Floats
+
+    def rules(self, kept: Bools | None = None) -> RuleBase:
+        """Return a rule for each cluster that has a condition in `kept`, tuned for just those."""
+        kept = np.ones(self.clusters.centres.shape, bool) if kept is None else kept
+        used, share = kept.any(axis=1), kept.mean(axis=1, keepdims=True)
+        # Fewer conditions must be narrower to set a rule apart as much.
+        precisions = self.clusters.precisions * kept / np.sqrt(np.where(share > 0, share, 1))
+        clusters = replace(self.clusters, precisions=precisions)
+        if self.settings.freedom is not None:
+            clusters = Tuning(clusters, self.rows, self.labels, self.settings.freedom).best()
+        far = max(1.0, np.quantile(clusters.distances(self.rows)[used].min(axis=0), _COVERED))
+        width = np.sqrt(far / np.where(kept, clusters.precisions, 1)) / self.settings.reach
+        centre = self.origin_hz + self.scale_hz * clusters.centres
+        return RuleBase(centre[used], (self.scale_hz * width)[used], kept[used])

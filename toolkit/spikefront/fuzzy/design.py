@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 import numpy as np
 import pydantic
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
 from spikefront.classifier.base import StoredNeuron, stored_model
@@ -14,7 +14,7 @@ from spikefront.coding.rates import regular_trains
 from spikefront.equations import Model, Neuron, Synapse
 from spikefront.errors import ModelError, SpikefrontError
 from spikefront.fuzzy.network import FIELD, FuzzyNetwork, shared_simulator
-from spikefront.network import Bools, Floats, Ints, Network
+from spikefront.network import Bools, Floats, Network
 from spikefront.records import Record
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.clock import Clock
@@ -126,7 +126,8 @@ class Design(Record):
         layers, target = (0, n_rules), n_inputs + rule
         if weights is not None:
             outputs = self._output_rows(np.asarray(weights, dtype=float), n_inputs)
-            source, target, weight = map(np.append, (source, target, weight), outputs)
+            source, target = np.append(source, outputs[0]), np.append(target, outputs[1])
+            weight = np.append(weight, outputs[2])
             layers = np.shape(weights)
         network = Network(n_inputs, *layers, source, target, weight, np.zeros(len(source)))
         return FuzzyNetwork(simulator or self.simulator(), network, self.synapses, fields)
@@ -137,7 +138,9 @@ class Design(Record):
         network = Network(len(weights), 0, weights.shape[1], *rows, np.zeros(weights.size))
         return FuzzyNetwork(simulator or self.simulator(), network, self.synapses, np.empty((3, 0)))
 
-    def _output_rows(self, weights: Floats, first: int) -> tuple[Ints, Ints, Floats]:
+    def _output_rows(
+        self, weights: Floats, first: int
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
         rule, output = np.indices(weights.shape).reshape(2, -1) + first
         return rule, output + len(weights), weights.ravel() * self.gain
 
@@ -152,7 +155,7 @@ def _weights_for(
     rates = np.repeat(rates_hz, _PROBE_WEIGHTS)[:, None]
     phases_ms = 1000 / rates * probes / _PROBE_TRAINS
     trains = regular_trains(rates, design.duration_ms) + phases_ms[..., None]
-    values = dict(zip(FIELD, (rates, rates, 0.0), strict=True))
+    values = dict(zip(FIELD, (rates, rates, np.zeros(1)), strict=True))
     pathway = Pathway(design.synapses, slice(None if conditions else 0), values)
 
     def enough(weights: Floats) -> Bools:

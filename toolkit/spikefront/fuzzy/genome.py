@@ -4,42 +4,46 @@ A genome holds a factor on the width of each condition, as (rules, inputs). A ne
 condition that is switched off, and it comes back with the width that it had.
 """
 
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spikefront.fuzzy.clustering import Prototypes
 from spikefront.fuzzy.design import RuleBase
 from spikefront.network import Floats
 
 _CROSSOVER = 0.3
 #: The deviation of a width's logarithm in one mutation, and how far widths may go in all.
-_STEP, _FARTHEST = 0.25, 4.0
+_STEP, _FARTHEST = 0.25, 2.0
+#: Tuned rule bases that are kept, for children that differ from a parent only in widths.
+_REMEMBERED = 128
 
 
 class RuleGenome:
     """Makes and varies parts of one full rule base."""
 
-    def __init__(self, full: RuleBase, rates_hz: Floats, labels: NDArray[np.intp]):
-        self._full = full
-        groups = [rates_hz[labels == label] for label in np.unique(labels)]
-        within = np.vstack([group - group.mean(axis=0) for group in groups]).var(axis=0)
-        #: The share of a rule's drive that each condition takes from a typical row of its class.
-        self._load = (within + 1e-6) / full.width_hz**2
-        self._load /= self._load.sum(axis=1, keepdims=True)
+    def __init__(self, prototypes: Prototypes):
+        shape = prototypes.clusters.centres.shape
+
+        @lru_cache(maxsize=_REMEMBERED)
+        def tuned(kept: bytes) -> RuleBase:
+            return prototypes.rules(np.frombuffer(kept, bool).reshape(shape))
+
+        self._tuned = tuned
+        #: The rule base with all conditions.
+        self.full = self.express(np.ones(shape))
 
     def express(self, genome: Floats) -> RuleBase:
         """Return the rules that have a condition left."""
         kept = genome > 0
-        used = kept.any(axis=1)
-        # Fewer conditions must be narrower to set a rule apart as much.
-        left = (self._load * kept).sum(axis=1, keepdims=True)
-        width = self._full.width_hz * np.abs(genome) * np.sqrt(left)
-        return RuleBase(self._full.centre_hz[used], width[used], kept[used])
+        rules = self._tuned(kept.tobytes())
+        return replace(rules, width_hz=rules.width_hz * np.abs(genome[kept.any(axis=1)]))
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Floats]:
         """Return the full rule base, then ones on ever fewer inputs that set the rules apart."""
-        full = self._full
+        full = self.full
         contrast = full.centre_hz.std(axis=0) / full.width_hz.mean(axis=0)
         genomes = [np.ones(full.kept.shape)]
         for count in np.geomspace(len(contrast), 1, size)[1:].round():
@@ -68,12 +72,12 @@ class RuleGenome:
 
     def decode(self, stored: Any) -> Floats:
         """See `Problem.decode`."""
-        return np.array(stored, dtype=float).reshape(self._full.kept.shape)
+        return np.array(stored, dtype=float).reshape(self.full.kept.shape)
 
 
 def _mutate(genome: Floats, rng: np.random.Generator) -> None:
     """Switch off, switch on or resize one condition, one rule, or one input in all rules."""
-    action, kept = rng.choice(["off", "on", "resize"], p=[0.35, 0.25, 0.4]), genome > 0
+    action, kept = str(rng.choice(["off", "on", "resize"], p=[0.35, 0.25, 0.4])), genome > 0
     places = np.argwhere(kept != (action == "on"))
     if not len(places):
         return

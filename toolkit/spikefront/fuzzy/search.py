@@ -74,15 +74,14 @@ class FuzzySearch(Search[Floats]):
         self._simulator = design.simulator(method.backend, n_threads)
         self._rates = self.coding.apply(self.table)
         self._rows = rng.permutation(len(self.labels))[:_MOST_ROWS]
+        prototypes = method.clustering.fit(self._rates, self.labels, rng)
+        self._genome = genome = RuleGenome(prototypes)
         #: The full rule base, and how its output weights were learned.
-        self.rules, origin = method.clustering.rules(self._rates, self.labels, rng)
+        self.rules, origin = genome.full, prototypes.clusters.classes
         shares = 1 / np.bincount(origin)
         start = _FIRST_WEIGHT * np.diag(shares / shares.max())[origin]
         self.learning = method.learning.train(
             design, self.rules, self._rates, self.labels, start, seed, self._simulator
-        )
-        self._genome = genome = RuleGenome(
-            self.rules, self._rates[self._rows], self.labels[self._rows]
         )
         self.initial, self.vary = genome.initial, genome.vary
         self.encode, self.decode = genome.encode, genome.decode

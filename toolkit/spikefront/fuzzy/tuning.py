@@ -52,7 +52,8 @@ class Tuning:
         self._relevance, self._width, self._centre = freedom
         classes = np.arange(labels.max() + 1)[:, None]
         self._own, votes = classes == labels, classes == clusters.classes
-        self._votes = _ODDS * votes / votes.sum(axis=1, keepdims=True)
+        # A precision of 0 stays 0, and a cluster that has only those is left out.
+        self._votes = _ODDS * votes / votes.sum(axis=1, keepdims=True) * clusters.precisions.any(1)
         #: Each centre, each precision, each feature's precisions, and all precisions.
         self.n_moves = 2 * clusters.centres.size + rows.shape[1] + 1
 

@@ -43,7 +43,7 @@ class Pathway:
         rows: ArrayLike | slice = slice(None),
         values: Mapping[str, ArrayLike] = {},
     ):
-        listed = models if isinstance(models, list | tuple) else [models]
+        listed: Sequence[Any] = models if isinstance(models, list | tuple) else [models]
         limits.CHAINED_MODELS.check(len(listed))
         self.models = tuple(map(Synapse.load, listed))
         self.rows, self.values = rows, dict(values)
@@ -101,7 +101,7 @@ class Circuit:
                 f"Row {uses.argmax()} is given models twice. List them all in one pathway."
             )
         chains = (*(pathway.chain for pathway in pathways), Chain())
-        given = [weights, *(value for pathway in pathways for value in pathway.values.values())]
+        given: list[Any] = [weights, *(v for pathway in pathways for v in pathway.values.values())]
         shape = len(every), max(len(chain.fields) for chain in chains)
         limits.RESULT_VALUES.check(max(n_samples, 1) * shape[0] * shape[1])
         fields = np.zeros((n_samples if any(np.ndim(v) > 1 for v in given) else 1, *shape))

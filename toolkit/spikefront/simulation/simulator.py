@@ -203,7 +203,7 @@ class Simulator:
         limits.RESULT_VALUES.check((network.n_neurons - network.n_inputs) * n_steps * len(names))
         result = self.run_trains(job._replace(once=once, keep_spikes=True, keep_traces=True))
         return Traces(
-            time_ms=np.arange(n_steps) * self.clock.dt_ms,
+            time_ms=self.clock.milliseconds(np.arange(n_steps, dtype=float)),
             state={name: result.traces[..., place] for place, name in enumerate(names)},
             spikes_ms=Trains(result, job.circuit, self.clock).spikes_ms[0],
         )

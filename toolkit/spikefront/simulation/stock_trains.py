@@ -105,7 +105,11 @@ class StockTrains:
         outputs = np.arange(teacher.shape[1])
         trains = stock.generator(teacher.transpose(1, 0, 2))
         marks = stock.connect(
-            trains, outputs, outputs + n_hidden, outputs * 0.0, on_pre="sf_taught = 1 + t/dt"
+            trains,
+            outputs,
+            outputs + n_hidden,
+            np.zeros(len(outputs)),
+            on_pre="sf_taught = 1 + t/dt",
         )
         marks.pre.order = _MARK_TAUGHT
 
