@@ -195,6 +195,10 @@ before = state()
 assert "brian2" not in sys.modules
 jobs = map(joblib.delayed(spike), ["brian2", "compiled", "brian2"])
 assert np.allclose(joblib.Parallel(3, prefer="threads")(jobs), 3.6)
+try:
+    sf.Synapse(equations="dx/dt = -x**2 / ms : 1 (event-driven)", on_pre="x += 1")
+except sf.SpikefrontError:
+    pass  # and nothing more is printed about it
 assert state() == before and np.float32(1e-38) / np.float32(10) > 0
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=tmp_path)

@@ -8,11 +8,18 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 _lock = threading.RLock()
+_FOLDER = str(Path(__file__).parent)
+
+# The objects made for a wrong model never run, and Brian2 warns of that whenever they are freed.
+logging.getLogger("brian2.core.base.unused_brian_object").addFilter(
+    lambda record: _FOLDER not in record.getMessage()
+)
 
 
 def _import_brian2() -> Any:
