@@ -52,7 +52,7 @@ def draw(means: pd.DataFrame) -> Figure:
             ax.plot(own.at[key, "conditions"], own.at[key, "error"], mark, c=colour, label=key)
         ax.set(title=name, xlabel="conditions", ylabel="test error", xlim=0, ylim=0)
         ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, loc="lower left")
     return figure
 
 

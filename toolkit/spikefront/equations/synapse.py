@@ -135,7 +135,7 @@ def _translate(synapse: Synapse) -> SynapseCode:
         with checker.asking_brian2("equations"):
             try:
                 made = try_out("\n".join(lines), "")
-            except import_module("brian2.stateupdaters.base").UnsupportedEquationsException:
+            except b2.BrianObjectException:  # They have already passed all other checks.
                 raise ModelError(
                     "they have no exact solution. Between spikes, a synapse's equations must be "
                     "linear, with constant coefficients. Put the rest in its statements."
