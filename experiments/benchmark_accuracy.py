@@ -102,7 +102,7 @@ def claims(summary: pd.DataFrame, runs: pd.DataFrame) -> Iterator[Claim]:
         if len(own := runs[(runs["table"] == name) & (runs["method"] == OURS)]):
             median, largest = own["error"].median(), own["connections"].max()
             yield Claim(
-                f"{name}: a median error of at most {most_error:.2%} with at most {most} connections",
+                f"{name}: a median error of at most {most_error:.2%}, within {most} connections",
                 published,
                 f"{median:.2%} with at most {largest}",
                 median <= most_error and largest <= most,

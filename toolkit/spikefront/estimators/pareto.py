@@ -37,7 +37,8 @@ class ParetoSpikingClassifier(FrontClassifier):
         ``"balanced"``, or a weight for each class.
     coding
         The inputs on offer for each feature: ``"latency"``, ``"mirror"``, ``"quantile"``,
-        ``"quantile_mirror"``, ``"population"``, or functions. By default the first four.
+        ``"quantile_mirror"``, ``"population"``, or functions. By default all of these; on a
+        small table all but the last.
     augment
         Whether to fill up a small table with made-up rows, which guard against overfitting.
     preset

@@ -22,7 +22,7 @@ _ODDS = {
     "hasten": 0.4,
     "none": 1.0,
 }
-_REFINING_STEPS = 4
+_REFINING_STEPS = 5
 _STRATEGY_GENERATIONS = 4
 
 

@@ -77,7 +77,7 @@ def _spread(values: Floats, labels: Numbers) -> float:
 
 def _place_in_class(labels: Numbers, rng: np.random.Generator) -> Numbers:
     shuffled = pd.Series(rng.random(len(labels))).groupby(labels).rank(method="first")
-    return shuffled.to_numpy(dtype=np.intp) - 1
+    return np.asarray(shuffled - 1, dtype=np.intp)
 
 
 def _committee(known: Floats, labels: Numbers, new: Floats, rng: np.random.Generator) -> Floats:
@@ -106,4 +106,4 @@ def _committee(known: Floats, labels: Numbers, new: Floats, rng: np.random.Gener
             agreement += np.sum((truth - linear) * (forest - linear))
             disagreement += np.sum((forest - linear) ** 2)
     forest, linear = opinions(slice(None), (new - centre) / scale, 100)
-    return linear + np.clip(agreement / disagreement, 0, 1) * (forest - linear)
+    return linear + float(np.clip(agreement / disagreement, 0, 1)) * (forest - linear)

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from spikefront import limits
 from spikefront.classifier import FirstSpikeClassifier
 from spikefront.classifier.trial import Task, Trial
-from spikefront.coding import FirstToFire, fit_coding
+from spikefront.coding import SCHEMES, FirstToFire, fit_coding
 from spikefront.coding.labels import by_frequency
 from spikefront.evolution import samples
 from spikefront.evolution.front import Front
@@ -23,7 +23,7 @@ from spikefront.evolution.nsga2 import Individual, Nsga2, Scores
 from spikefront.learning.gradient import Kernel
 from spikefront.learning.refinement import Landscape
 from spikefront.network import Network, Population
-from spikefront.simulation import Simulator
+from spikefront.simulation import Response, Simulator
 from spikefront.simulation.native import BLOCK
 
 #: The input window in response times of the neuron; then, in that window, the number of time steps
@@ -31,10 +31,10 @@ from spikefront.simulation.native import BLOCK
 _WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
 #: On a small table: the loss that a connection must save, times the number of classes, and the
 #: share by which `patience` generations must improve the front. More rows resolve finer gains.
-_PRICE, _STALL = 6e-3, 0.02
+_PRICE, _STALL = 5e-3, 0.02
 _SMALL_TABLE, _LARGE_TABLE = 500, 5000
 #: The most rows, and rows times features, that the search trains on.
-_MOST_ROWS, _MOST_CELLS = 20_000, 10_000_000
+_MOST_ROWS, _MOST_CELLS = 20_000, 5_000_000
 
 
 class SparseSearch(NetworkMethod):
@@ -48,12 +48,8 @@ class SparseSearch(NetworkMethod):
     generations: pydantic.NonNegativeInt = 100
     patience: pydantic.PositiveInt = 12
     #: The inputs on offer for each feature: names in ``coding.SCHEMES``, or functions like them.
-    coding: tuple[str | Callable[..., Any], ...] = (
-        "latency",
-        "mirror",
-        "quantile",
-        "quantile_mirror",
-    )
+    #: By default all of those; on a small table all but ``"population"``, which overfits there.
+    coding: tuple[str | Callable[..., Any], ...] | None = None
     #: Whether a small table is filled up with made-up rows, which guard against overfitting.
     augment: bool = True
     #: By default this follows from the neuron's response time, and is at most 0.1.
@@ -71,15 +67,15 @@ class GraphSearch(NetworkSearch[Network]):
         super().__init__(method, X, y, own_rows=True)
         self._patience, self._n_threads = method.patience, n_threads
         self._most = method.max_connections or max(250, 12 * len(self.classes))
-        probe = Simulator(method.neuron, 200, method.dt_ms or 0.025, method.backend)
-        # A neuron whose inputs move its potential at once has no time scale to go by.
-        instant = probe.response.response_ms <= 2 * probe.clock.dt_ms
-        window_ms = float(f"{_WINDOW * (7.0 if instant else probe.response.response_ms):.2g}")
+        response = _response(method)
+        firing_weight, window_ms = (
+            response.firing_weight,
+            float(f"{_WINDOW * response.response_ms:.2g}"),
+        )
         dt_ms = method.dt_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
         simulator = Simulator(method.neuron, 10 * window_ms, dt_ms, method.backend)
         self._set_task(method, simulator, window_ms, np.random.default_rng([seed, 2**32]))
         exact = Kernel.exact(simulator)
-        firing_weight = probe.response.firing_weight
         kernel = exact or Kernel.measured(simulator, firing_weight)
         landscape = Landscape(self.task, kernel, firing_weight, window_ms)
         coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(self.table), _SMALL_TABLE, _LARGE_TABLE))
@@ -93,9 +89,13 @@ class GraphSearch(NetworkSearch[Network]):
         n_features = max(1, self.table.shape[1])
         rows, share = samples.thinned(self.labels, min(_MOST_ROWS, _MOST_CELLS // n_features), rng)
         tables, labels = [self.table.iloc[rows]], self.labels[rows]
-        self.coding = fit_coding(tables[0], method.coding, (0.0, window_ms))
+        lacking = samples.rows_wanted(n_features) - len(self.table)
+        schemes = method.coding or [
+            name for name in SCHEMES if name != "population" or lacking <= 0
+        ]
+        self.coding = fit_coding(tables[0], schemes, (0.0, window_ms))
         self._real = slice(len(rows))
-        if method.augment and (lacking := samples.rows_wanted(n_features) - len(self.table)) > 0:
+        if method.augment and lacking > 0:
             table, made_up = samples.made_up_rows(
                 tables[0], labels, self.class_weights, lacking, rng
             )
@@ -188,6 +188,20 @@ class GraphSearch(NetworkSearch[Network]):
     def _criterion(self, one: Individual[Network]) -> float:
         priced = "connections" not in self.objectives
         return one.scores[0] + (0 if priced else self._genome.price * len(one.genome.source))
+
+
+def _response(method: SparseSearch) -> Response:
+    """Measure the neuron on the first of two clocks that resolves its response."""
+    responses = []
+    for duration_ms in (200.0, 2.0):
+        dt_ms = method.dt_ms or duration_ms / 8000
+        responses.append(Simulator(method.neuron, duration_ms, dt_ms, method.backend).response)
+        if responses[-1].response_ms > 2 * dt_ms:
+            return responses[-1]
+        if method.dt_ms:
+            break
+    # Its inputs move its potential at once, so it has no time scale to go by.
+    return replace(responses[0], response_ms=7.0)
 
 
 def _one_blas_thread() -> Any:
