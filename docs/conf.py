@@ -17,3 +17,4 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "description"
 napoleon_google_docstring = False
 napoleon_use_ivar = True
+autodoc_default_options = {"exclude-members": "model_config, model_post_init"}

@@ -7,8 +7,6 @@ in its default, double precision. Times are CPU times, except for those of threa
 Peak memory is an upper bound for a whole process. Needs the extra "benchmark".
 """
 
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -21,7 +19,7 @@ import numpy as np
 import pandas as pd
 from common import Claim, Experiment, numba_loop, options, positive
 from common.batched_brian2 import BatchedBrian2, Floats, agreement
-from common.machine import hardware
+from common.machine import hardware, peak_mb
 from joblib.externals.loky import ProcessPoolExecutor
 from tqdm import tqdm
 
@@ -103,12 +101,11 @@ def first_use(neuron: str, shapes: list[str], quick: bool) -> dict[str, Any]:
     compiled = time.perf_counter()
     for shape in shapes:
         simulator.first_spikes(*Case(neuron, shape, quick).draw(simulator, seed=0))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "neuron": simulator.neuron.name,
         "check_s": checked - began,
         "compile_s": compiled - checked,
-        "peak_mb": peak * (1 if sys.platform == "darwin" else 1024) / 1e6,
+        "peak_mb": peak_mb(),
     }
 
 

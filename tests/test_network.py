@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from spikefront.equations.brian import brian2_session
 from spikefront.errors import LimitError, SpikefrontError
 from spikefront.network import Network, Population
+from spikefront.simulation import Simulator
 
 SOUND = Network(2, 1, 1, [0, 1, 2], [2, 2, 3], [8.0, 9.0, 25.0], [1.0, 3.0, 2.0])
 
@@ -74,8 +75,16 @@ def test_a_wrong_network_is_refused(changes, words):
 
 
 def test_brian2_quantities_are_not_taken_for_milliseconds():
-    with brian2_session() as b2, pytest.raises(SpikefrontError, match="plain numbers"):
-        SOUND.replace(delay_ms=[1, 3, 2] * b2.ms)
+    with brian2_session() as b2:
+        ms, simulator = b2.ms, Simulator("srm_alpha")
+    for call in (
+        lambda: SOUND.replace(delay_ms=[1, 3, 2] * ms),
+        lambda: Simulator("srm_alpha", duration_ms=5000 * ms),
+        lambda: simulator.first_spikes([SOUND], [[1, 2]] * ms),
+        lambda: simulator.spike_trains(SOUND, [[[1], [2]]] * ms),
+    ):
+        with pytest.raises(SpikefrontError, match="plain numbers"):
+            call()
 
 
 def test_sizes_past_a_limit_are_refused_before_they_are_allocated():

@@ -3,13 +3,20 @@
 import os
 import platform
 import re
+import resource
 import shlex
 import subprocess
+import sys
 from importlib import metadata
 from pathlib import Path
 
 import joblib
 import pandas as pd
+
+
+def peak_mb(who: int = resource.RUSAGE_SELF) -> float:
+    """Return the most memory that this process, or the largest of its children, has held."""
+    return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def hardware() -> pd.DataFrame:

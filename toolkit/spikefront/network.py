@@ -22,6 +22,15 @@ _ROW = np.dtype(list(zip(_ARRAYS, ("i4", "i4", "f8", "f8"), strict=True)))
 _LISTS = "source, target, weight and delay_ms must be lists of numbers, all of one length."
 
 
+def refuse_quantities(*values: object) -> None:
+    """Refuse Brian2 quantities, which NumPy would read in SI units: a time in seconds."""
+    if any(hasattr(value, "in_best_unit") for value in values):
+        raise SpikefrontError(
+            "Give plain numbers, not Brian2 quantities: times in ms, and weights in the neuron's "
+            "weight_unit."
+        )
+
+
 class Network:
     """A feed-forward network. Neurons are numbered: inputs, then hidden, then outputs.
 
@@ -68,11 +77,7 @@ class Network:
         limits.NEURONS.check(self.n_neurons)
         given = (source, target, weight, delay_ms)
         limits.TERMINALS.check(max(map(length_hint, given)))
-        if any(hasattr(array, "in_best_unit") for array in given):  # NumPy would take SI units.
-            raise SpikefrontError(
-                "Give plain numbers, not Brian2 quantities: delays in ms, and weights in the "
-                "neuron's weight_unit."
-            )
+        refuse_quantities(*given)
         try:
             arrays = [np.array(array, dtype=float) for array in given]
         except (TypeError, ValueError, OverflowError):

@@ -15,7 +15,7 @@ from spikefront import documents
 from spikefront.coding import Coding, Decisions, as_table
 from spikefront.coding.labels import Label, class_numbers
 from spikefront.coding.readouts import lowest, softmin
-from spikefront.equations import Model, Neuron
+from spikefront.equations import Model, Neuron, Synapse
 from spikefront.network import Network
 from spikefront.records import Record
 
@@ -44,6 +44,7 @@ def _held_as(read: Any, write: Any) -> Any:
 
 
 StoredNeuron = Annotated[Neuron, stored_model(Neuron)]
+StoredSynapse = Annotated[Synapse, stored_model(Synapse)]
 StoredNetwork = Annotated[
     Network, _held_as(lambda v: v if isinstance(v, Network) else Network(**v), Network.to_dict)
 ]

@@ -90,7 +90,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         from spikefront import plots
 
         check_is_fitted(self)
-        return plots.plot_front(self.result_, ax)
+        return plots.plot_front(self.result_, ax, self.chosen_)
 
     def plot_network(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the chosen network."""

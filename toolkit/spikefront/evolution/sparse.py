@@ -74,7 +74,8 @@ class GraphSearch(NetworkSearch[Network]):
         )
         dt_ms = method.dt_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
         simulator = Simulator(method.neuron, 10 * window_ms, dt_ms, method.backend)
-        self._set_task(method, simulator, window_ms, np.random.default_rng([seed, 2**32]))
+        # Every seed gets the same rows, so that the losses of several runs can be compared.
+        self._set_task(method, simulator, window_ms, np.random.default_rng(0))
         exact = Kernel.exact(simulator)
         kernel = exact or Kernel.measured(simulator, firing_weight)
         landscape = Landscape(self.task, kernel, firing_weight, window_ms)

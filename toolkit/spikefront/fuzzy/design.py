@@ -9,7 +9,7 @@ import pydantic
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
-from spikefront.classifier.base import StoredNeuron, stored_model
+from spikefront.classifier.base import StoredNeuron, StoredSynapse
 from spikefront.coding.rates import regular_trains
 from spikefront.equations import Model, Neuron, Synapse
 from spikefront.errors import ModelError, SpikefrontError
@@ -27,7 +27,6 @@ def _with_field(models: tuple[Synapse, ...]) -> tuple[Synapse, ...]:
 
 
 Kind = TypeVar("Kind", bound=Model)
-StoredSynapse = Annotated[Synapse, stored_model(Synapse)]
 StoredChain = Annotated[
     tuple[StoredSynapse, ...],
     pydantic.Field(max_length=limits.CHAINED_MODELS.most),

@@ -8,9 +8,10 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
+from spikefront.classifier.base import StoredSynapse
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
-from spikefront.fuzzy.design import Design, RuleBase, StoredSynapse, built_in
+from spikefront.fuzzy.design import Design, RuleBase, built_in
 from spikefront.fuzzy.network import input_steps
 from spikefront.fuzzy.output_layer import Labels, OutputLayer
 from spikefront.network import Bools, Floats

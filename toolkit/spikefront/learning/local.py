@@ -1,18 +1,16 @@
 """What local rules share: a synapse model on each row, and presentations one after another."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydantic
 
-from spikefront.classifier.base import StoredNeuron, stored_model
+from spikefront.classifier.base import StoredNeuron
 from spikefront.equations import Synapse
 from spikefront.learning.rule import Rule
 from spikefront.network import Floats, Network
 from spikefront.simulation import Pathway
-
-StoredSynapse = Annotated[Synapse, stored_model(Synapse)]
 
 
 class Course(NamedTuple):

@@ -8,9 +8,9 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from spikefront import limits
-from spikefront.classifier.base import StoredNeuron
+from spikefront.classifier.base import StoredNeuron, StoredSynapse
 from spikefront.errors import SpikefrontError
-from spikefront.learning.local import Course, LocalRule, StoredSynapse
+from spikefront.learning.local import Course, LocalRule
 from spikefront.network import Network
 from spikefront.simulation.trains import train_steps
 

@@ -46,8 +46,8 @@ def _percent(value: float, _place: float) -> str:
     return f"{100 * value:.3g}%"
 
 
-def plot_front(front: Front, ax: Axes | None = None) -> Axes:
-    """Plot training and test error against size, and mark the knee and the chosen network."""
+def plot_front(front: Front, ax: Axes | None = None, chosen: int | None = None) -> Axes:
+    """Plot errors against size, and mark the knee and the row `chosen`, by default the front's."""
     ax = axes(ax)
     table = front.table.sort_values(front.size, kind="stable")
     size, error = table[front.size], table["train_error"]
@@ -58,7 +58,7 @@ def plot_front(front: Front, ax: Axes | None = None) -> Axes:
         ax.plot(size, table["test_error"], f"s{line}", color=ORANGE, ms=4, lw=0.9, label="test")
     for row, name, marker, colour, width in (
         (front.knee, "knee", "D", GREEN, 10),
-        (front.choose(), "chosen", "o", INK, 16),
+        (front.choose() if chosen is None else chosen, "chosen", "o", INK, 16),
     ):
         label = f"{name}: {size[row]:.4g}, {error[row]:.1%} in training"
         ax.plot(size[row], error[row], marker, ms=width, mfc="none", mec=colour, label=label)

@@ -13,7 +13,7 @@ from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
 from spikefront.equations.program import LinearForm, first_spike_program
 from spikefront.errors import DivergenceError, SpikefrontError, suggestion
-from spikefront.network import Network, Population
+from spikefront.network import Network, Population, refuse_quantities
 from spikefront.simulation.backends import Kernel, announce_stand_in, kernel_for
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.circuit import Circuit, Pathway
@@ -67,6 +67,7 @@ class Simulator:
         if not isinstance(n_threads, int | np.integer) or n_threads < 1:
             raise SpikefrontError(f"n_threads must be a whole number from 1, not {n_threads!r}.")
         self.neuron = Neuron.load(neuron)
+        refuse_quantities(duration_ms, dt_ms)
         self.clock = Clock(float(duration_ms), float(dt_ms))
         self.backend, self.n_threads = backend, n_threads
         #: The neuron's matrices if it is linear, which allows exact spike-time gradients.
@@ -109,6 +110,7 @@ class Simulator:
             If the state of a neuron becomes NaN or infinite before it fires.
         """
         population = networks if isinstance(networks, Population) else Population.of(networks)
+        refuse_quantities(input_ms)
         input_ms = np.asarray(input_ms, dtype=float)
         if input_ms.ndim != 2 or input_ms.shape[1] != population.n_inputs:
             raise SpikefrontError(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from spikefront import limits
 from spikefront.errors import SpikefrontError
-from spikefront.network import Floats, Ints
+from spikefront.network import Floats, Ints, refuse_quantities
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.clock import Clock
 
@@ -109,6 +109,7 @@ def train_steps(clock: Clock, time_ms: ArrayLike, n_trains: int, name: str) -> I
     """
     expected = f"{name} must have the shape (samples, {n_trains}, spikes), with NaN for no spike"
     try:
+        refuse_quantities(time_ms)
         times = np.asarray(time_ms, dtype=float)
     except (TypeError, ValueError):
         raise SpikefrontError(f"{expected}.") from None

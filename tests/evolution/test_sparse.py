@@ -1,0 +1,135 @@
+"""The parts of the default search: its rows, its model of the loss, and its mutations."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_iris
+
+import spikefront as sf
+from spikefront.classifier.trial import Task
+from spikefront.coding import FirstToFire
+from spikefront.evolution import growth, pruning, samples
+from spikefront.learning.gradient import Kernel
+from spikefront.learning.refinement import Landscape
+
+SEEDS = st.integers(0, 10_000)
+QUICK = settings(max_examples=15, deadline=None, derandomize=True)
+
+
+@pytest.fixture(scope="module")
+def landscape():
+    """Inputs: the reference, then four features, of which only the third sets the class."""
+    simulator, rng = sf.Simulator("srm_alpha", 40, 0.01), np.random.default_rng(0)
+    input_ms = np.vstack([np.zeros(480), rng.uniform(0, 4, (4, 480))])
+    task = Task(
+        simulator,
+        FirstToFire(priority=(0, 1), temperature_ms=0.5),
+        simulator.clock.spike_steps(input_ms),
+        (input_ms[3] > 2).astype(np.intp),
+        np.ones(480, np.float32),
+        np.arange(-1, 4),
+    )
+    return Landscape(task, Kernel.exact(simulator), firing_weight=10.0, window_ms=4.0)
+
+
+@pytest.fixture(scope="module")
+def point(landscape):
+    source, target = [0, 1, 3, 5, 0, 2, 4], [5, 5, 6, 6, 7, 7, 7]
+    network = sf.Network(5, 1, 2, source, target, [12, 6, 9, 8, 13, 3, 1], [0, 0, 3, 0, 4, 2, 1])
+    return landscape.at(network)
+
+
+def leads(point):
+    return np.diff(point.trial.steps[0], axis=0)
+
+
+def test_the_slope_of_the_model_is_that_of_the_loss(point):
+    steps, at = 0.02 * np.eye(14), point.landscape.at
+    measured = [(at(point.moved(s)).loss - at(point.moved(-s)).loss) / 0.04 for s in steps]
+    assert point.local.slope == pytest.approx(measured, abs=0.05 * np.abs(measured).max())
+
+
+def test_refinement_finds_a_good_network(point):
+    refined = point.refined(20)
+    assert refined.loss < point.loss / 3
+    assert refined.trial.error[0] < 0.05
+
+
+@QUICK
+@given(st.integers(-500, 500))
+def test_moving_all_arrivals_together_keeps_the_decisions(point, shift):
+    network = point.network
+    delay_ms = network.delay_ms + (network.source < network.n_inputs) * shift / 100
+    moved = point.landscape.at(point.timed(network, delay_ms))
+    assert moved.network.delay_ms.min() == 0
+    assert np.array_equal(leads(moved), leads(point))
+
+
+@QUICK
+@given(SEEDS, st.integers(1, 3))
+def test_growth_adds_new_pairs_and_changes_no_decision(point, seed, count):
+    rng = np.random.default_rng(seed)
+    wider, deeper = growth.add_connections(point, rng, count), growth.add_neuron(point, rng, 2)
+    assert wider.n_connections == wider.n_terminals == 7 + count
+    assert (deeper.n_hidden, deeper.n_connections) == (2, 10)
+    for network in (wider, deeper):
+        # A zero weight adds an event, at which rounding may move a spike by a step.
+        assert (leads(point.landscape.at(network)) != leads(point)).mean() < 0.01
+
+
+def test_growth_finds_the_feature_that_matters(landscape):
+    rng = np.random.default_rng(0)
+    start = landscape.at(growth.first_network(landscape, rng, most=2))
+    assert {growth.add_connections(start, rng, 1).source[-1] for _ in range(5)} == {3}
+
+
+@QUICK
+@given(SEEDS, st.integers(1, 9))
+def test_pruning_leaves_each_output_an_input(point, seed, count):
+    rng = np.random.default_rng(seed)
+    smaller = pruning.remove_connections(point, rng, count)
+    assert smaller.n_connections <= max(3, 7 - count)
+    for network in (smaller, pruning.remove_feature(point, rng), pruning.remove_neuron(point, rng)):
+        assert set(network.target) >= {network.n_neurons - 2, network.n_neurons - 1}
+
+
+def test_thinning_keeps_rare_classes_and_their_shares():
+    labels = np.repeat([0, 1, 2], [9000, 990, 10])
+    rows, share = samples.thinned(labels, 1000, np.random.default_rng(0))
+    assert np.bincount(labels[rows]).tolist() == [900, 99, 10]
+    assert np.bincount(labels[rows], share) == pytest.approx([9000, 990, 10])
+
+
+def test_made_up_rows_follow_a_boundary_that_no_line_can():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.uniform(-1, 1, 200), "side": rng.choice(["a", "b"], 200)})
+
+    def truth(rows):
+        return ((rows["x"] > 0) ^ (rows["side"] == "a")).to_numpy(np.intp)
+
+    made_up, labels = samples.made_up_rows(table, truth(table), np.ones(2), 500, rng)
+    assert not made_up["x"].isin(table["x"]).any()
+    assert (labels == truth(made_up)).mean() > 0.97
+
+
+def test_all_seeds_search_on_the_same_rows():
+    first, second = (sf.SparseSearch().start(*load_iris(return_X_y=True), seed) for seed in (0, 1))
+    assert np.array_equal(first.task.inputs, second.task.inputs)
+
+
+@pytest.mark.parametrize(
+    ("given", "least"),
+    [
+        ({"max_connections": 2}, 0.66),
+        ({"max_connections": 3}, 0.9),
+        ({"neuron": {"tau": "20*us"}}, 0.93),
+        ({"neuron": {"tau": "100*ms"}}, 0.93),
+    ],
+)
+def test_tiny_budgets_and_extreme_time_scales(given, least):
+    neuron = sf.Neuron.load("srm_alpha").with_parameters(**given.get("neuron", {}))
+    model = sf.ParetoSpikingClassifier(**{**given, "neuron": neuron}, generations=4)
+    X, y = load_iris(return_X_y=True)
+    assert model.fit(X, y).score(X, y) >= least
