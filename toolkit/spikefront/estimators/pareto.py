@@ -50,7 +50,7 @@ class ParetoSpikingClassifier(FrontClassifier):
     random_state
         The same number gives the same front.
     n_jobs
-        Threads; -1 for all cores. The result does not depend on it.
+        The most threads; -1 for all cores. The result does not depend on it.
 
     Examples
     --------

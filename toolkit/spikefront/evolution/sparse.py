@@ -35,6 +35,8 @@ _PRICE, _STALL = 5e-3, 0.02
 _SMALL_TABLE, _LARGE_TABLE = 500, 5000
 #: The most rows, and rows times features, that the search trains on.
 _MOST_ROWS, _MOST_CELLS = 20_000, 5_000_000
+#: Rows times connections for each thread. With less, threads only wait for the interpreter.
+_WORK_A_THREAD = 200_000
 
 
 class SparseSearch(NetworkMethod):
@@ -128,8 +130,10 @@ class GraphSearch(NetworkSearch[Network]):
     def vary(self, parents: list[Network], rng: np.random.Generator) -> list[Network]:
         """See `Problem.vary`. Networks may outgrow the best one so far by a third."""
         most = min(self._most, int(1.3 * self.history[-1]["connections"]) + 5 + len(self.classes))
-        with ThreadPoolExecutor(self._n_threads) as pool:
-            each = pool.map if self._n_threads > 1 else map
+        work = len(self.task.labels) * np.mean([len(parent.source) for parent in parents])
+        n_threads = int(np.clip(work // _WORK_A_THREAD, 1, self._n_threads))
+        with ThreadPoolExecutor(n_threads) as pool:
+            each = pool.map if n_threads > 1 else map
             return list(
                 each(self._genome.child, parents, rng.spawn(len(parents)), [most] * len(parents))
             )

@@ -43,7 +43,7 @@ class FuzzyMethod(Method):
     #: A lead of this many spikes makes a class e times as probable.
     temperature: pydantic.PositiveFloat = 3.0
     #: What a condition must take off the summed loss of the training rows to be chosen.
-    condition_cost: pydantic.NonNegativeFloat = 0.25
+    condition_cost: pydantic.NonNegativeFloat = 0.05
 
     def adjusted(self, neuron: Any = None, rules_per_class: int | None = None) -> Self:
         """Return a copy with the two nested settings that are changed most, if they are given."""

@@ -18,6 +18,7 @@ class FirstSpikeWorker {
     Stepper stepper;
     Jumper jumper;
     Wiring wiring;
+    std::vector<char> needed;
     std::vector<Terminal> terminals;
     std::vector<float> hidden_spikes;
     bool stepped;  // in the present task; only then can a state have diverged
@@ -32,6 +33,7 @@ class FirstSpikeWorker {
         const int first_kept = job.keep_hidden ? 0 : p.n_hidden[network];
         const int64_t first_row = job.keep_hidden ? p.neuron_starts[network] : network * p.n_outputs;
         wiring.read(p, network);
+        mark_needed(p.n_hidden[network]);
         if (hidden_spikes.size() < size_t(first_kept * n_samples)) hidden_spikes.resize(first_kept * n_samples);
         const auto spikes_of = [&](int64_t neuron) {
             return neuron < first_kept ? &hidden_spikes[neuron * n_samples]
@@ -47,7 +49,7 @@ class FirstSpikeWorker {
                                                           : spikes_of(source - p.n_inputs);
                 terminals.push_back({spikes, p.delay[row], Scalar(p.weight[row])});
             }
-            run(wiring.reaches_output[neuron], n_samples, spikes_of(neuron), diverged);
+            run(needed[neuron], n_samples, spikes_of(neuron), diverged);
         }
         for (int output = p.n_hidden[network]; stepped && output < wiring.n_neurons; ++output)
             for (int64_t at = 0; at < n_samples; at += LANES)
@@ -55,13 +57,26 @@ class FirstSpikeWorker {
     }
 
   private:
-    void run(bool needed, int64_t n_samples, float* spikes, Real* diverged) {
+    // A neuron is simulated if it may fire, and leads to an output or to a neuron that is simulated.
+    void mark_needed(int n_hidden) {
+        needed.assign(wiring.n_neurons, false);
+        for (int neuron = wiring.n_neurons - 1; neuron >= 0; --neuron) {
+            if (neuron < n_hidden && !needed[neuron]) continue;
+            const int64_t* rows = wiring.rows.data() + wiring.first[neuron];
+            const int64_t n_rows = wiring.first[neuron + 1] - wiring.first[neuron];
+            needed[neuron] = !(LINEAR && jumper.too_weak(p.weight, rows, n_rows));
+            for (int64_t i = 0; i < n_rows && (needed[neuron] || job.keep_hidden); ++i)
+                if (p.source[rows[i]] >= p.n_inputs) needed[p.source[rows[i]] - p.n_inputs] = true;
+        }
+    }
+
+    void run(bool simulated, int64_t n_samples, float* spikes, Real* diverged) {
         const int count = terminals.size();
         const bool jumps = LINEAR && jumper.takes(terminals.data(), count);
         if (!jumps && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
         for (int64_t at = 0; at < n_samples; at += BLOCK) {
             Real spike[VECTORS];
-            if (!needed) EACH_VECTOR spike[v] = splat(INFINITY);
+            if (!simulated) EACH_VECTOR spike[v] = splat(INFINITY);
             else if (jumps) jumper.run(terminals.data(), spike);
             else stepper.run(terminals.data(), count, spike, diverged + at / LANES);
             EACH_VECTOR store(spikes + at + v * LANES, spike[v]);

@@ -16,11 +16,12 @@ struct Jumps {
 
 class Jumper {
     // A key is an arrival's step and then its terminal, so no two are equal.
-    typedef std::make_unsigned<Whole>::type Natural;
-    typedef Natural Keys __attribute__((vector_size(VECTOR_BYTES)));
+    typedef Bits Keys;
     static constexpr int INDEX_BITS = 6, DIGIT_BITS = __builtin_ctz(TABLE);
     // Picking each next input costs as much as there are inputs; past this many, stepping wins.
     static constexpr int MOST_TERMINALS = 1 << INDEX_BITS;
+
+    static constexpr Scalar LARGEST_KICK = 1e25;  // Only stepping notices a state that overflows.
 
     const Jumps jumps;
     const Whole last_step;
@@ -32,12 +33,22 @@ class Jumper {
     Jumper(const Jumps& jumps, int64_t n_steps)
         : jumps(jumps), last_step(n_steps - 1), level(jumps.level), leak(jumps.leak), reach(jumps.reach) {}
 
+    // Whether inputs fall short of the level even if all that excite peak together.
+    bool too_weak(const double* weights, const int64_t* rows, int64_t n_rows) const {
+        double most = 0, all = 0;
+        for (int64_t i = 0; i < n_rows; ++i) {
+            const double kick = weights[rows[i]] * jumps.gain;
+            most += kick > 0 ? kick : 0, all += std::abs(kick);
+        }
+        return jumps.n_digits && most * jumps.reach < jumps.level && all < LARGEST_KICK;
+    }
+
     // Take on a neuron for the next runs, unless stepping suits it better.
     bool takes(const Terminal* terminals, int n_terminals) {
         if (!jumps.n_digits || n_terminals > MOST_TERMINALS) return false;
         for (count = 0; count < n_terminals; ++count) {
             kicks[count] = terminals[count].weight * jumps.gain;
-            if (!(std::abs(kicks[count]) < Scalar(1e25))) return false;  // Stepping notices overflow.
+            if (!(std::abs(kicks[count]) < LARGEST_KICK)) return false;
         }
         return true;
     }

@@ -15,8 +15,11 @@ struct Terminal {
     Real arrival(int vector) const { return load(spikes + vector * LANES) + delay; }
 };
 
-// Of step numbers, which are never negative, and so are ordered as their bits are.
-INLINE Real earlier(Real a, Real b) { return (Real)((Mask)a < (Mask)b ? (Mask)a : (Mask)b); }
+typedef std::make_unsigned<Whole>::type Natural;
+typedef Natural Bits __attribute__((vector_size(VECTOR_BYTES)));
+
+// Of step numbers, compared by their bits: what is negative, and so past, comes after infinity.
+INLINE Real earlier(Real a, Real b) { return (Real)((Bits)a < (Bits)b ? (Bits)a : (Bits)b); }
 
 INLINE Real earliest(const Real* steps) {
     Real least = steps[0];

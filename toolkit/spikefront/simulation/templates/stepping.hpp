@@ -5,7 +5,7 @@
 //
 // The generated file defines N_STATE, N_CONSTANTS, LINEAR, integrate, fires and receive.
 
-constexpr int WINDOW = 16, LONG_WINDOW = 32;
+constexpr int WINDOW = LINEAR ? 16 : 32, LONGEST_WINDOW = 128;
 #define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
 
 // Mirrors model in compiled.py.
@@ -58,36 +58,44 @@ class Stepper {
             spike[v] = early ? alone_spike : never;
             now[v] = early ? never : now[v];
         }
-        while (any(earliest(now) < end - 1)) {
+        for (int window = WINDOW / 2; any(earliest(now) < end - 1);) {
             int n_due = 0;
             Real soonest = never;
             for (int c = 0; c < count; ++c) {
-                Real wait[VECTORS];
-                EACH_VECTOR {
-                    due[n_due].step[v] = all[c].step[v] - now[v];
-                    wait[v] = due[n_due].step[v] >= 0 ? due[n_due].step[v] : never;
-                }
+                Real wait = never;
+                EACH_VECTOR wait = earlier(wait, due[n_due].step[v] = all[c].step[v] - now[v]);
                 due[n_due].weight = all[c].weight;
-                n_due += any(earliest(wait) < WINDOW);
-                soonest = earlier(soonest, earliest(wait));
+                n_due += any(wait < WINDOW);
+                soonest = earlier(soonest, wait);
             }
-            // A linear lane's skips, and so its rounding, must not depend on its neighbours' inputs.
-            const int window = LINEAR || any(soonest < LONG_WINDOW) ? WINDOW : LONG_WINDOW;
+            // Windows grow while no input is due. Not for a linear neuron: when it skips, and so how
+            // it rounds, must not depend on its neighbours.
+            if (LINEAR || n_due) window = WINDOW;
+            else {
+                const Real idle = earlier(soonest, end - earliest(now));
+                window = 2 * window < LONGEST_WINDOW ? 2 * window : LONGEST_WINDOW;
+                while (window > WINDOW && any(idle < Scalar(window))) window /= 2;
+                count = any(soonest < never) ? count : 0;
+            }
             Real fired[VECTORS];
             EACH_VECTOR fired[v] = never;
             Real s = {};
-            for (int step = 0; step < window; ++step) {
+            const auto advance = [&]() __attribute__((always_inline)) {
+                s += 1;
+                EACH_VECTOR {
+                    integrate(x[v], k, now[v] + s);
+                    fired[v] = fires(x[v], k, now[v] + s) ? earlier(fired[v], s) : fired[v];
+                }
+            };
+            for (int step = 0; !n_due && step < window; ++step) advance();
+            for (int step = 0; n_due && step < window; ++step) {
                 for (int c = 0; c < n_due; ++c) EACH_VECTOR {
                     Real after[N_STATE];
                     EACH_VARIABLE after[i] = x[v][i];
                     receive(after, k, now[v] + s, due[c].weight);
                     EACH_VARIABLE x[v][i] = due[c].step[v] == s ? after[i] : x[v][i];
                 }
-                s += 1;
-                EACH_VECTOR {
-                    integrate(x[v], k, now[v] + s);
-                    fired[v] = fires(x[v], k, now[v] + s) ? earlier(fired[v], s) : fired[v];
-                }
+                advance();
             }
             EACH_VECTOR {
                 const Real at = now[v] + fired[v];

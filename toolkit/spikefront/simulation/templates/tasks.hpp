@@ -1,6 +1,7 @@
 // A population of networks, and threads that share out work on it.
 #include <atomic>
 #include <pthread.h>
+#include <sched.h>
 #include <vector>
 
 // Mirrors population_struct in native.py. Spike times are step numbers; infinity is silence.
@@ -17,7 +18,6 @@ struct Population {
 struct Wiring {
     int n_neurons = 0;
     std::vector<int64_t> first, rows;
-    std::vector<char> reaches_output;
 
     void read(const Population& p, int64_t network) {
         const int64_t begin = p.starts[network], end = p.starts[network + 1];
@@ -28,13 +28,6 @@ struct Wiring {
         for (int neuron = 0; neuron < n_neurons; ++neuron) first[neuron + 2] += first[neuron + 1];
         for (int64_t row = begin; row < end; ++row)
             rows[first[p.target[row] - p.n_inputs + 1]++] = row;
-        reaches_output.assign(n_neurons, 0);
-        for (int neuron = n_neurons - 1; neuron >= 0; --neuron) {
-            if (neuron >= p.n_hidden[network]) reaches_output[neuron] = 1;
-            if (!reaches_output[neuron]) continue;
-            for (int64_t i = first[neuron]; i < first[neuron + 1]; ++i)
-                if (p.source[rows[i]] >= p.n_inputs) reaches_output[p.source[rows[i]] - p.n_inputs] = 1;
-        }
     }
 };
 
@@ -44,19 +37,23 @@ static void share_out(const Job& job, int64_t n_tasks, int64_t n_threads) {
     struct Queue {
         const Job& job;
         const int64_t n_tasks;
-        std::atomic<int64_t> next;
-    } queue{job, n_tasks, {0}};
+        std::atomic<int64_t> next, n_done;
+    } queue{job, n_tasks, {0}, {0}};
     const auto work = +[](void* address) -> void* {
         Queue& queue = *static_cast<Queue*>(address);
-        [[maybe_unused]] const FlushSubnormals flush;
-        Worker worker(queue.job);
-        for (int64_t task; (task = queue.next++) < queue.n_tasks;) worker(task);
+        {
+            [[maybe_unused]] const FlushSubnormals flush;
+            Worker worker(queue.job);
+            for (int64_t task; (task = queue.next++) < queue.n_tasks;) worker(task);
+        }
+        ++queue.n_done;
         return nullptr;
     };
-    std::vector<pthread_t> threads;
+    int64_t n_started = 1;
     pthread_t thread;
     for (int64_t i = 1; i < n_threads && i < n_tasks; ++i)
-        if (pthread_create(&thread, nullptr, work, &queue) == 0) threads.push_back(thread);
+        if (pthread_create(&thread, nullptr, work, &queue) == 0) pthread_detach(thread), ++n_started;
     work(&queue);
-    for (pthread_t started : threads) pthread_join(started, nullptr);
+    // The others are within one task of the end, and waking from a join would take longer than that.
+    while (queue.n_done < n_started) sched_yield();
 }
