@@ -42,7 +42,7 @@ def _loop(
     theta: float,
 ) -> NDArray[np.int64]:
     """Step each neuron from its first input to its spike. Rows are sorted by their target."""
-    decay, rise = np.exp(-dt_by_tau), np.e * dt_by_tau
+    decay, rise = np.exp(-dt_by_tau), np.exp(1.0) * dt_by_tau
     outputs = np.empty((len(starts) - 1, len(inputs)), np.int64)
     fired, arriving = np.empty(target.max() + 1, np.int64), np.zeros(n_steps)
     for network in range(len(outputs)):

@@ -46,7 +46,7 @@ def last_epoch(marked: np.typing.NDArray[np.generic]) -> int:
 
 def last_change(learning: Learning) -> int:
     """Return the last epoch in which a weight changed."""
-    return last_epoch(np.diff(learning.history, axis=0).any(axis=(1, 2)))
+    return last_epoch(np.asarray(np.diff(learning.history, axis=0).any(axis=(1, 2))))
 
 
 def least_lead(settings: Design, weights: np.typing.ArrayLike) -> int:

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import spikefront as sf
 from spikefront.fuzzy import Design, ModifiedHebbian, RuleBase, TeacherHebbian
@@ -30,9 +28,10 @@ def test_rules_are_an_and_with_inhibition_and_an_or_without(inhibitory, answers)
     np.testing.assert_array_equal(counts > 0, answers)
 
 
-@settings(max_examples=10, deadline=None, derandomize=True)
-@given(st.booleans(), st.lists(st.floats(0, 1), min_size=8, max_size=8))
-def test_the_modified_rule_learns_xor_and_stops(inhibitory, start):
+@pytest.mark.parametrize("inhibitory", [True, False])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_modified_rule_learns_xor_and_stops(inhibitory, seed):
+    start = np.random.default_rng(seed).random(8)
     design = xor(inhibitory)
     learning = MODIFIED.train(design, RULES, RATES, LABELS, np.reshape(start, (4, 2)))
     assert leads(design, learning.weights).min() >= 10

@@ -94,7 +94,8 @@ class Trial:
                 "The objective 'rmse' needs target times: use the preset jin2007."
             )
         targets = self.task.readout.target_steps(self._clock.dt_ms)[self.task.labels]
-        return np.sqrt(self._mean((self._ended[:, 0] - targets) ** 2)) * self._clock.dt_ms
+        steps: Floats = np.sqrt(self._mean((self._ended[:, 0] - targets) ** 2))
+        return steps * self._clock.dt_ms
 
     @property
     def loss(self) -> Floats:

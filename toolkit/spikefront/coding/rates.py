@@ -25,7 +25,7 @@ def regular_trains(rates_hz: ArrayLike, duration_ms: float) -> NDArray[np.float6
     interval_ms = 1000 / np.where(rates > 0, rates, np.nan)
     times = interval_ms[..., None] * np.arange(longest)
     np.putmask(times, times >= duration_ms, np.nan)
-    return times
+    return np.asarray(times)
 
 
 def count_scores(

@@ -38,7 +38,7 @@ def softmin(cost: NDArray[np.floating]) -> NDArray[np.floating]:
     """Return probabilities on axis -2 that fall by a factor of e with each unit of finite cost."""
     odds = np.exp(cost.min(axis=-2, keepdims=True) - cost)
     odds /= odds.sum(axis=-2, keepdims=True)
-    return odds
+    return np.asarray(odds)
 
 
 class FirstToFire(Record):
@@ -105,7 +105,7 @@ class NearestTarget(Record):
 
     def cost(self, steps: Steps, dt_ms: float) -> Steps:
         """Return the cost of each class: the steps between the spike and its target."""
-        return np.abs(steps - self.target_steps(dt_ms)[:, None])
+        return np.asarray(np.abs(steps - self.target_steps(dt_ms)[:, None]))
 
 
 Readout = FirstToFire | NearestTarget

@@ -34,7 +34,7 @@ def quantile(values: Floats) -> list[Curve]:
     if len(knots) < 3:
         return latency(values)
     rank = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
-    return [(" (rank)", knots, (rank - rank[0]) / np.ptp(rank))]
+    return [(" (rank)", knots.astype(np.float64), (rank - rank[0]) / np.ptp(rank))]
 
 
 def mirrored(scheme: Scheme) -> Scheme:

@@ -93,9 +93,8 @@ class GraphSearch(NetworkSearch[Network]):
         rows, share = samples.thinned(self.labels, min(_MOST_ROWS, _MOST_CELLS // n_features), rng)
         tables, labels = [self.table.iloc[rows]], self.labels[rows]
         lacking = samples.rows_wanted(n_features) - len(self.table)
-        schemes = method.coding or [
-            name for name in SCHEMES if name != "population" or lacking <= 0
-        ]
+        usual = [name for name in SCHEMES if name != "population" or lacking <= 0]
+        schemes = usual if method.coding is None else method.coding
         self.coding = fit_coding(tables[0], schemes, (0.0, window_ms))
         self._real = slice(len(rows))
         if method.augment and lacking > 0:
@@ -104,13 +103,16 @@ class GraphSearch(NetworkSearch[Network]):
             )
             tables, labels = [*tables, table], np.append(labels, made_up)
             share = np.append(share, np.ones(lacking))
+        priority = by_frequency(self.labels, self.class_weights)
+        # With fewer connections than classes, the rarest get none. If their rows counted, a network
+        # that never fires would have the lowest loss.
+        served = np.isin(labels, priority[: self._most])
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         spare = (0, -len(labels) % BLOCK)
-        weights = np.pad(share * self.class_weights[labels], spare)
+        weights = np.pad(share * self.class_weights[labels] * served, spare)
         inputs = np.zeros((len(self.coding.channels), len(weights)), np.float32)
         for row, *parts in zip(inputs, *map(self.coding.each, tables), strict=True):
             row[: len(labels)] = simulator.clock.spike_steps(np.concatenate(parts))
-        priority = by_frequency(self.labels, self.class_weights)
         self.task = Task(
             simulator,
             FirstToFire(priority=priority, temperature_ms=window_ms / _CONTRAST),

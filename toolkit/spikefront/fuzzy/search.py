@@ -100,7 +100,7 @@ class FuzzySearch(Search[Floats]):
     def classifier(self, genome: Floats) -> FuzzyClassifier:
         rules, design = self._genome.express(genome), self.method.design
         # Only the inputs in use are kept, so that prediction codes no others.
-        (used,) = rules.kept.any(axis=0).nonzero()
+        used = np.flatnonzero(rules.kept.any(axis=0))
         wired = self._wired(RuleBase(*(part[:, used] for part in vars(rules).values())), genome)
         centre_hz, width_hz, inhibition = wired.fields.tolist()
         return FuzzyClassifier(
@@ -138,4 +138,4 @@ def _linear(values: Floats) -> list[Curve]:
     """A straight line over all values but the outliers, which would squeeze the rest together."""
     ends = np.quantile(values, [_TAIL, 1 - _TAIL], method="nearest")
     knots = ends if ends[0] < ends[1] else np.array([values.min(), values.max()])
-    return [("", knots, np.array([0.0, 1.0]))]
+    return [("", knots.astype(np.float64), np.array([0.0, 1.0]))]

@@ -89,7 +89,7 @@ class Kernel:
         """Return places in `height` and `slope`; 0, where both are 0, for no spike or no input."""
         with np.errstate(invalid="ignore"):
             lag = np.where(spike < np.inf, spike, np.float32(0)) - arrival
-        return np.maximum(lag, 0, out=lag).astype(np.intp)
+        return np.asarray(np.maximum(lag, 0, out=lag), dtype=np.intp)
 
 
 def spikes_of(

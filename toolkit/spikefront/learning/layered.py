@@ -118,4 +118,5 @@ class LayeredRule(Rule, ABC):
 
 def lateness_ms(clock: Clock, spikes: Steps, targets: Steps) -> Floats:
     """Return how long after its target each output fires. Silence counts as the end."""
-    return np.multiply(np.minimum(spikes, clock.n_steps) - targets, clock.dt_ms, dtype=float)
+    steps: Floats = (np.minimum(spikes, clock.n_steps) - targets).astype(np.float64)
+    return steps * clock.dt_ms

@@ -134,10 +134,10 @@ class StockNetwork:
         self.network.run(self._clock.n_steps * self.dt, namespace={})
         state = self.neurons.get_states(list(self._code.initial), units=False).values()
         steps = np.rint(monitor.t_[:] / float(self.dt))
-        return np.array(monitor.i[:]), steps, np.isfinite(list(state)).all(axis=0)
+        return np.array(monitor.i[:]), steps, np.asarray(np.isfinite(list(state)).all(axis=0))
 
     def _copies(self, neuron: NDArray[np.integer]) -> NDArray[np.integer]:
-        return (neuron[:, None] * np.int64(self._n_samples) + np.arange(self._n_samples)).ravel()
+        return np.ravel(neuron[:, None] * np.int64(self._n_samples) + np.arange(self._n_samples))
 
 
 def stock_namespace(b2: Any, parameters: dict[str, str]) -> dict[str, Any]:

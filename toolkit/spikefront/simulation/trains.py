@@ -108,8 +108,8 @@ def train_steps(clock: Clock, time_ms: ArrayLike, n_trains: int, name: str) -> I
     Spikes of one train that fall on one step become one, as Brian2 allows no more.
     """
     expected = f"{name} must have the shape (samples, {n_trains}, spikes), with NaN for no spike"
+    refuse_quantities(time_ms)
     try:
-        refuse_quantities(time_ms)
         times = np.asarray(time_ms, dtype=float)
     except (TypeError, ValueError):
         raise SpikefrontError(f"{expected}.") from None
