@@ -23,6 +23,8 @@ from common.machine import hardware, peak_mb
 from joblib.externals.loky import ProcessPoolExecutor
 
 import spikefront as sf
+from spikefront.data import Dataset
+from spikefront.report import write_report
 
 Work = Callable[[], Any]
 
@@ -45,6 +47,19 @@ def fit_fuzzy(n_rows: int) -> Work:
 
 def predict(make: Callable[[int], Work], n_rows: int) -> Work:
     return partial(make(500)().predict, table(n_rows)[0])
+
+
+def report(n_rows: int) -> Work:
+    X, y = table(n_rows, n_classes=10)
+    rows, labels = pd.DataFrame(X).add_prefix("x"), pd.Series(y, name="label")
+    front = sf.evolve(rows, labels, sf.SparseSearch(generations=3)).scored(rows, labels)
+    data = Dataset("random", rows, rows, labels, labels, ())
+
+    def write() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            write_report(Path(folder, "report.html"), front, data, "")
+
+    return write
 
 
 def simulate(n_networks: int = 100, duration_ms: float = 50) -> Work:
@@ -86,6 +101,7 @@ CASES: dict[str, tuple[Callable[[int], Work], int]] = {
     "predict: rows": (partial(predict, fit), 1_000_000),
     "fuzzy fit: rows": (fit_fuzzy, 20_000),
     "fuzzy predict: rows": (partial(predict, fit_fuzzy), 100_000),
+    "report: rows": (report, 100_000),
     "first spikes: networks": (simulate, 1000),
     "first spikes: neurons": (simulate_large, 1000),
     "first spikes: ms": (lambda n: simulate(duration_ms=n), 5000),
@@ -94,11 +110,11 @@ CASES: dict[str, tuple[Callable[[int], Work], int]] = {
 
 
 def measure(name: str, size: int) -> dict[str, float]:
-    """Return a case's time, and how far it raised the peak memory of its process."""
+    """Return a case's time, and the peak memory of its process, table and libraries included."""
     work = CASES[name][0](size)
-    before, began = peak_mb(), time.perf_counter()
+    began = time.perf_counter()
     work()
-    return {"seconds": time.perf_counter() - began, "added_mb": peak_mb() - before}
+    return {"seconds": time.perf_counter() - began, "peak_mb": peak_mb()}
 
 
 def leak_mb(n_fits: int) -> float:
@@ -154,8 +170,7 @@ def main(experiment: Experiment) -> None:
     scale = pd.DataFrame(rows).set_index("case", drop=False)
     experiment.table("scale", scale, show=True)
     growth = scale["seconds"] / scale["tenth_seconds"]
-    # Peak memory moves in steps of several MB, so less than 10 MB counts as 10.
-    swelling = scale["added_mb"] / scale["tenth_added_mb"].clip(lower=10)
+    swelling = scale["peak_mb"] / scale["tenth_peak_mb"]
     claims = [
         Claim(
             f"At ten times the size, {what} grows at most tenfold",
@@ -163,14 +178,14 @@ def main(experiment: Experiment) -> None:
             f"at most {ratio.max():.1f} times ({ratio.idxmax()})",
             ratio.max() <= 10,
         )
-        for what, ratio in (("time", growth), ("added memory", swelling))
+        for what, ratio in (("time", growth), ("peak memory", swelling))
     ]
     if not quick and not experiment.args.only:
         with tempfile.TemporaryDirectory() as folder:
             experiment.table("commands", pd.DataFrame(commands(Path(folder))), show=True)
-        leaked, added = alone(leak_mb, 8), scale["added_mb"]["predict: rows"]
+        leaked, peak = alone(leak_mb, 8), scale["peak_mb"]["predict: rows"]
         claims += [
-            Claim("A million rows take under 1 GB more", "target", f"{added:.0f} MB", added < 1000),
+            Claim("A million rows take under 1 GB", "target", f"{peak:.0f} MB", peak < 1000),
             Claim("Eight more fits add under 10 MB", "target", f"{leaked:.1f} MB", leaked < 10),
         ]
     experiment.claims(claims)
