@@ -81,7 +81,7 @@ def claims(
             f"Each hidden neuron answers {wanted} of the four patterns {variant}",
             str(wanted),
             ", ".join(map(str, answered)),
-            (answered == wanted).all(),
+            bool((answered == wanted).all()),
         )
         own = seeds[seeds["variant"] == variant]
         good = (own["least_lead"] >= xor.MARGIN) & (own["last_change_epoch"] <= epochs * 0.8)

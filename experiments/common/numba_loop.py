@@ -26,7 +26,7 @@ def first_spikes(simulator: sf.Simulator, networks: list[sf.Network], input_ms: 
         clock.dt_ms / (1e3 * constants["tau"]),
         constants["theta"],
     )
-    return np.where(steps < clock.n_steps, steps * clock.dt_ms, np.nan)[..., None]
+    return clock.milliseconds(np.where(steps < clock.n_steps, steps, np.inf)[..., None])
 
 
 @numba.njit(fastmath=True)  # type: ignore[untyped-decorator]

@@ -293,7 +293,7 @@ class Population:
         while (ready := reached[tail[waiting]]).any():
             reached[head[waiting[ready]]] = True
             waiting = waiting[~ready]
-        return reached.take(tail)
+        return np.asarray(reached.take(tail))
 
     def keeping(self, rows: Bools) -> Self:
         """Return these networks with only the marked rows, and the hidden neurons that they use."""

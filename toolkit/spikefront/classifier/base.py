@@ -94,7 +94,8 @@ class Classifier(Record, ABC):
         """Return the class of each row."""
         mixed = len({type(label) for label in self.classes}) > 1
         text = isinstance(self.classes[0], str)
-        return np.array(self.classes, dtype=object if mixed or text else None)[self.decide(X).label]
+        classes = np.array(self.classes, dtype=object if mixed or text else None)
+        return np.asarray(classes[self.decide(X).label])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return (samples, classes) scores that sum to 1, the highest for the prediction."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -156,7 +156,7 @@ class Trial:
         flat = self._probabilities.reshape(len(self.population), -1)
         return flat.take(labels * len(labels) + np.arange(len(labels)), axis=1)
 
-    def _mean(self, values: NDArray[np.generic]) -> Floats:
+    def _mean(self, values: NDArray[Any]) -> Floats:
         # Not a matrix product, whose rounding may depend on the number of threads.
         return np.asarray(np.multiply(values, self.task.weights).mean(axis=-1, dtype=float))
 

@@ -12,7 +12,7 @@ from spikefront.errors import DataError
 
 def category_key(value: object) -> str:
     """Return the form in which texts are compared: without regard to case and spacing."""
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)  # pandas makes floats of whole numbers beside a missing value
     return " ".join(str(value).split()).casefold()
 

@@ -35,4 +35,4 @@ def count_scores(
 
     So the most spikes win, and among equal counts the output that got there first.
     """
-    return np.where(counts > 0, counts - last_steps / (2 * n_steps), 0.0)
+    return np.asarray(np.where(counts > 0, counts - last_steps / (2 * n_steps), 0.0))

@@ -38,7 +38,7 @@ def identifier_reason(name: str, frame: pd.DataFrame, position: int) -> str | No
         return None
     if not numeric:
         return "text that hardly ever repeats" if column.nunique() > 0.9 * len(column) else None
-    is_first = frame.columns.get_loc(position) == 0
+    is_first = list(frame).index(position) == 0
     if not _STEPPED_NAME.search(words) and _counts_rows(column, is_first):
         return "row numbers"
     if is_first and may_be_code(name, column) and _has_repeat_visits(frame, position):

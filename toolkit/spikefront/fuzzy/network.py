@@ -37,7 +37,7 @@ def input_steps(simulator: Simulator, rates_hz: Floats) -> Ints:
 def output_scores(result: TrainResult, n_outputs: int, n_steps: int) -> Floats:
     """Return `count_scores` as (samples, outputs), from a result that kept its spikes."""
     ends = result.counts.cumsum().reshape(result.counts.shape)[:, -n_outputs:]
-    last = np.append(result.spikes, 0)[ends - 1]
+    last = np.pad(result.spikes, (0, 1))[ends - 1]
     return count_scores(result.counts[:, -n_outputs:], last, n_steps)
 
 

@@ -44,7 +44,7 @@ def plot_confusion(classifier: Classifier, X: Any, y: Any, ax: Axes | None = Non
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     cell = 0.75 * min(points(ax)) / side
     size = min(10.0, 1.3 * cell / max(2, len(f"{counts.max():,}")))
-    for row, column in np.argwhere(counts) if size >= 4 else ():
+    for row, column in np.argwhere(counts).tolist() if size >= 4 else ():
         colour = "white" if shares[row, column] > 0.55 else INK
         text = f"{counts[row, column]:,}"
         ax.text(column, row, text, ha="center", va="center", size=size, color=colour)

@@ -114,7 +114,7 @@ def _matrix(network: Network, names: list[str], ax: Axes | None) -> Axes:
     needed = cell * counts + (margin, 9)
     ax = axes(ax, *np.maximum(needed * 7.5 / 72 + 0.4, (5, 2.5)))
     size = min(9.0, *points(ax) / needed)
-    weights = np.full(counts[::-1], np.nan)
+    weights = np.full((len(sources), len(targets)), np.nan)
     weights[rows, columns] = [edge.weight for edge in edges]
     # Even the weakest connection is tinted, so that it stands out from no connection.
     shade = np.sign(weights) * (0.2 + 0.8 * np.abs(weights) / (np.nanmax(np.abs(weights)) or 1))

@@ -66,5 +66,6 @@ def silence_tables(linear: LinearForm | None, n_steps: int) -> tuple[NDArray[Any
     )
     stretches = [effects[begin:end] for begin, end in pairwise(edges)]
     # The stretch in which an input has most effect comes first: it ends most failing proofs.
-    stretches.sort(key=lambda part: -np.max(part @ linear.gain) if linear.gain is not None else 0)
+    if (gain := linear.gain) is not None:
+        stretches.sort(key=lambda part: -float(np.max(part @ gain)))
     return np.array(powers), np.array([[part.min(axis=0), part.max(axis=0)] for part in stretches])

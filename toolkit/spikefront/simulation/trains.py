@@ -78,7 +78,7 @@ class Trains:
 
     def train(self, sample: int = 0, neuron: int = -1) -> Floats:
         """Return the spike times of one neuron, by default the last output, in ms."""
-        return self.spikes_ms[sample, neuron, : self.counts[sample, neuron]]
+        return np.asarray(self.spikes_ms[sample, neuron, : self.counts[sample, neuron]])
 
     @property
     def weights(self) -> Floats:
