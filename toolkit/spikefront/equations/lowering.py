@@ -1,15 +1,10 @@
-"""Turn Brian2's statements into straight-line C.
+"""Turn Brian2's statements into straight-line C, by running them on symbolic values.
 
-Each value is held as a constant plus a weighted sum of C variables. That one form folds all
-arithmetic on parameters into run-time constants, in double precision, and shows whether a model is
-linear. The C that comes out holds no name or number of the user's, only ``k[i]``, generated names
-and ``sf_`` functions, so it suits scalars in C99 and vectors in C++ alike.
+The C that comes out holds no name or number of the user's, only ``k[i]``, generated names and
+``sf_`` functions, so it suits scalars in C99 and vectors in C++ alike.
 """
 
-from __future__ import annotations
-
 import ast
-import math
 from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -19,133 +14,13 @@ import numpy as np
 
 from spikefront.equations import syntax
 from spikefront.equations.arithmetic import evaluate
+from spikefront.equations.values import Value
 
-_ROUNDING = 1e-13
-_LARGEST_MULTIPLIED_POWER = 16
 _FOLDED: dict[str, Callable[..., Any]] = {
     "int": np.trunc,
     "exprel": lambda x: np.expm1(x) / x if x else 1.0,
     "pow": np.power,
 }
-
-
-def _add(left: float, right: float) -> float:
-    """Add, and let what cancels up to rounding be zero, so that a resting neuron rests."""
-    total = left + right
-    return 0.0 if abs(total) < _ROUNDING * abs(left) else total
-
-
-class Value:
-    """``constant + sum(coefficient * variable)``, with the operators that statements use."""
-
-    def __init__(self, block: Block, constant: float = 0.0, terms: Mapping[str, float] = {}):
-        self.block = block
-        self.constant = float(constant)
-        self.terms = {name: factor for name, factor in terms.items() if factor != 0}
-
-    def scaled(self, factor: float) -> Value:
-        """Return this value times a number."""
-        if not self.terms:  # so that 0 / 0 is NaN
-            return Value(self.block, factor * self.constant)
-        terms = {name: factor * own for name, own in self.terms.items()}
-        return Value(self.block, self.constant and factor * self.constant, terms)
-
-    @property
-    def varying(self) -> Value:
-        """This value without its constant."""
-        return Value(self.block, 0.0, self.terms)
-
-    def __add__(self, other: Value) -> Value:
-        terms = dict(self.terms)
-        for name, factor in other.terms.items():
-            terms[name] = _add(terms.get(name, 0.0), factor)
-        return Value(self.block, _add(self.constant, other.constant), terms)
-
-    def __neg__(self) -> Value:
-        return self.scaled(-1.0)
-
-    def __pos__(self) -> Value:
-        return self
-
-    def __sub__(self, other: Value) -> Value:
-        return self + -other
-
-    def __mul__(self, other: Value) -> Value:
-        if not other.terms:
-            return self.scaled(other.constant)
-        if not self.terms:
-            return other.scaled(self.constant)
-        if len(self.terms) == len(other.terms) == 1 and self.block.expands:
-            ((left, a),), ((right, b),) = self.terms.items(), other.terms.items()
-            product = self.block.product(left, right).scaled(a * b)
-            return product + self.scaled(other.constant) + other.varying.scaled(self.constant)
-        return self.block.define(f"{self.block.name(self)} * {self.block.name(other)}")
-
-    def __truediv__(self, other: Value) -> Value:
-        if other.terms:
-            return self.block.define(f"{self.block.name(self)} / {self.block.name(other)}")
-        return self.scaled(float(np.divide(1.0, other.constant)))
-
-    def __floordiv__(self, other: Value) -> Value:
-        if not self.terms and not other.terms:
-            return Value(self.block, np.floor_divide(self.constant, other.constant))
-        quotient = self.block.define(f"{self.block.name(self)} / {self.block.name(other)}")
-        return self.block.call("floor", quotient)
-
-    def __mod__(self, other: Value) -> Value:
-        return self - other * (self // other)
-
-    def __pow__(self, other: Value) -> Value:
-        power = other.constant
-        if not self.terms and other.terms and self.constant > 0:
-            return self.block.call("exp", other.scaled(math.log(self.constant)))
-        if self.terms and not other.terms:
-            if power == 0.5:
-                return self.block.call("sqrt", self)
-            if power.is_integer() and abs(power) <= _LARGEST_MULTIPLIED_POWER:
-                one = Value(self.block, 1.0)
-                product = math.prod([self] * abs(int(power)), start=one)
-                return product if power > 0 else one / product
-        return self.block.call("pow", self, other)
-
-    def _compared(self, symbol: str, other: Value | float) -> Value:
-        difference = self - (other if isinstance(other, Value) else Value(self.block, other))
-        if not difference.terms:
-            tree = ast.parse(f"x {symbol} 0", mode="eval").body
-            return Value(self.block, evaluate(tree, {"x": difference.constant}, {}))
-        if symbol == "!=" and self.block.is_condition(difference):
-            return difference
-        left, right = difference.varying, Value(self.block, -difference.constant)
-        truth = self.block.truth(f"{self.block.name(left)} {symbol} {self.block.name(right)}")
-        if symbol[0] in "<>":
-            self.block.margins[next(iter(truth.terms))] = (
-                difference if symbol[0] == ">" else -difference
-            )
-        return truth
-
-    def __lt__(self, other: Value) -> Value:
-        return self._compared("<", other)
-
-    def __le__(self, other: Value) -> Value:
-        return self._compared("<=", other)
-
-    def __gt__(self, other: Value) -> Value:
-        return self._compared(">", other)
-
-    def __ge__(self, other: Value) -> Value:
-        return self._compared(">=", other)
-
-    def __eq__(self, other: Value | float) -> Value:  # type: ignore[override]
-        return self._compared("==", other)
-
-    def __ne__(self, other: Value | float) -> Value:  # type: ignore[override]
-        return self._compared("!=", other)
-
-    def __and__(self, other: Value) -> Value:
-        return self.block.truth(f"{self.block.test(self)} & {self.block.test(other)}")
-
-    def __or__(self, other: Value) -> Value:
-        return self.block.truth(f"{self.block.test(self)} | {self.block.test(other)}")
 
 
 class Block:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.equations.lowering import Block, Value
+from spikefront.equations.lowering import Block
 from spikefront.equations.neuron import Neuron
+from spikefront.equations.values import Value
 from spikefront.errors import ModelError
 
 Floats = NDArray[np.float64]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spikefront.equations.chain import EFFICACY, Chain
-from spikefront.equations.lowering import Block, Value
+from spikefront.equations.lowering import Block
 from spikefront.equations.neuron import Neuron
+from spikefront.equations.values import Value
 
 #: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
 _LONG_AGO = -1e4
