@@ -217,3 +217,24 @@ def test_the_users_own_brian2_settings_are_not_used_and_come_back():
             "cython",
             np.float32,
         )
+
+
+@pytest.mark.parametrize("backend", ["compiled", "brian2"])
+@pytest.mark.parametrize(
+    ("unit", "base"),
+    [
+        ("uA/cm**2", "amp/meter**2"),
+        ("mS/cm**2", "siemens/meter**2"),
+        ("mV/ms**2", "volt/second**2"),
+    ],
+)
+def test_a_weight_may_be_a_density_as_in_hodgkin_and_huxley(unit, base, backend):
+    neuron = sf.Neuron(
+        equations=f"dv/dt = (g / ({unit}) - v) / (10*ms) : 1\ng : {base}",
+        on_input="g += w",
+        weight_unit=unit,
+        threshold="v > 1",
+    )
+    network = sf.Network(1, 0, 1, [0], [1], [2.0], [0.0])
+    spike_ms = sf.Simulator(neuron, 10, backend=backend).first_spikes([network], [[0.0]])
+    assert spike_ms.item() == pytest.approx(10 * np.log(2), abs=0.1)

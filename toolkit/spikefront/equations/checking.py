@@ -15,6 +15,12 @@ from spikefront.equations.model import Model
 from spikefront.errors import ModelError, suggestion
 
 _RESERVED = {"t", "dt", "i", "j", "N", "mS", "delay", "lastspike", "lastupdate", "not_refractory"}
+#: What takes the place of Brian2's own variables, which a model cannot read.
+_INSTEAD = {
+    "lastspike": "Keep the time in a variable of your own, set at each spike: 't_spike = t'.",
+    "lastupdate": "Keep the time in a variable of your own, set at each event: 't_last = t'.",
+    "not_refractory": "Write (unless refractory) after the unit of what must stand still.",
+}
 
 
 class Checker:
@@ -105,10 +111,10 @@ class Checker:
         dimension = self.b2.get_dimensions(value)
         if dimension.is_dimensionless:
             return "1"
-        # Brian2 offers any unit of size 1 that it has met, such as mV/ms, and then refuses it.
+        # Brian2 offers units that it then refuses: mV/ms if it has met that, and amp/(metre**2).
         short = repr(self.b2.get_unit(dimension))
         plain = all(float(self._units.get(name, 0)) == 1 for name in syntax.NAME.findall(short))
-        return short if plain else repr(dimension)
+        return short if plain and "(" not in short else repr(dimension)
 
     def written(self, value: Any) -> str:
         """Return `value` as an expression of a number and base units."""
@@ -135,6 +141,8 @@ class Checker:
                 if isinstance(cause, self.b2.DimensionMismatchError):
                     hint = hint or 'Give each number and parameter its unit, as in tau = "11*ms".'
                     raise ModelError(f"wrong unit. {words}. {hint}") from None
+                if "evaluation of sympy expression" in words:
+                    advice = "A condition is a number only inside int, as in g * int(v > 0)."
                 raise ModelError(f"{words}. {advice}".strip()) from None
 
     def _readable(self, given: Collection[str]) -> set[str]:
@@ -171,6 +179,10 @@ class Checker:
         for unit in syntax.names_in(definition.unit) - {"boolean", "integer"}:
             if unit not in self._units:
                 raise ModelError(f"unknown unit {unit!r}. {suggestion(unit, self._units)}")
+        if "(" in ast.unparse(definition.unit):
+            raise ModelError(
+                f"write the unit of {definition.name} without brackets, as in siemens/volt/second."
+            )
         for flag in definition.flags:
             if flag not in flags:
                 raise ModelError(f"the flag {flag!r} cannot be used. {suggestion(flag, flags)}")
@@ -178,9 +190,9 @@ class Checker:
     def _check_known(self, tree: ast.expr, known: Collection[str]) -> None:
         for name in sorted(syntax.names_in(tree).difference(known)):
             own = set(known).difference(self._units) | {"ms", "mV", "nA", "pA", "nS", "pF", "Hz"}
+            advice = f"{suggestion(name, own)} A new constant goes under [parameters]."
             raise ModelError(
-                f"unknown name {name!r} in {ast.unparse(tree)!r}. {suggestion(name, own)} "
-                "A new constant goes under [parameters]."
+                f"unknown name {name!r} in {ast.unparse(tree)!r}. {_INSTEAD.get(name, advice)}"
             )
 
     def _values(self, key: str, table: Mapping[str, str], known: Mapping[str, Any]) -> Any:

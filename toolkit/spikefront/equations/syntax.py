@@ -149,6 +149,10 @@ def _parse(text: str) -> list[ast.stmt]:
         hint = f" Write {lacks_star[1]}*{lacks_star[2]}." if lacks_star else ""
         if foreign := re.search(r"[^\x00-\x7f]", text):
             hint = f" Write {foreign[0]!r} in ASCII."
+        elif text.count("(") != text.count(")"):
+            hint = " Its brackets do not match."
+        elif "&&" in text or "||" in text:
+            hint = " Write 'and' and 'or'."
         elif re.search(r",\s*\w+\s*[-+*/]?=", text):
             hint = " Separate statements with ';'."
         raise ModelError(f"cannot read {text.strip()[:200]!r}.{hint}") from None
@@ -185,11 +189,14 @@ def _problem(node: ast.AST) -> str | None:
                 f"{name!r} is not a known function. Write clip(x, low, high); a bound may be inf."
             )
         case ast.Call(ast.Name(name)) if name not in FUNCTIONS:
-            return f"{name!r} is not a known function. {suggestion(name, FUNCTIONS)}"
+            hint = suggestion(name, FUNCTIONS)
+            return f"{name!r} is not a known function. {hint} A product is {name}*(...)."
         case ast.Call(ast.Name(name), arguments) if len(arguments) != FUNCTIONS[name]:
             return f"{name} takes {FUNCTIONS[name]} argument(s)."
+        case ast.Call(ast.Attribute(attr=name)) if name in FUNCTIONS:
+            return f"a function has no prefix. Write {name}(...)."
         case ast.Call(function) if not isinstance(function, ast.Name):
-            return "only known functions such as exp can be called."
+            return "only known functions such as exp can be called. A product needs its *."
         case ast.Compare(ops=[_, _, *_]):
             return "comparisons cannot be chained. Write 'a < b and b < c'."
         case ast.BitAnd() | ast.BitOr() | ast.Invert():
