@@ -76,6 +76,41 @@ def test_a_table_that_does_not_fit_is_refused(X, words):
         fit_coding(pd.DataFrame({"a": [0, 1], "b": [0, 1]})).apply(X)
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.date_range("2020", periods=2),
+        pd.date_range("2020", periods=2, tz="UTC").date,
+        pd.to_timedelta([1, 2], unit="s"),
+        [1j, 2],
+        [[1], [2]],
+    ],
+    ids=["times", "dates", "durations", "complex", "lists"],
+)
+def test_columns_of_neither_real_numbers_nor_text_are_refused(column):
+    with pytest.raises(DataError, match="The column 'a'"):
+        fit_coding(pd.DataFrame({"a": column}))
+
+
+@pytest.mark.filterwarnings("error")
+def test_amounts_that_were_read_as_text_are_pointed_out():
+    X = pd.DataFrame({"dose": [*np.arange(100) / 10, "?"]})
+    with pytest.warns(UserWarning, match=r"'dose' holds text such as '\?'"):
+        fit_coding(X)
+    assert fit_coding(X.astype("category")).text_columns == ("dose",)
+
+
+@pytest.mark.parametrize(
+    "curves", [np.ones(3), [("", [0, 1], [0, 6])], [("", [0, 1], [0, np.nan])], [("", [0, 1], [0])]]
+)
+def test_a_wrong_coding_function_is_named(curves):
+    def mine(values):
+        return curves
+
+    with pytest.raises(SpikefrontError, match="The coding mine must return"):
+        fit_coding([[0], [1]], mine)
+
+
 def test_a_category_needs_a_text_column():
     channel = Channel(name="a = x", column="a", category="x", knots=(0, 1), values=(0, 1))
     with pytest.raises(SpikefrontError, match="category"):
@@ -91,7 +126,12 @@ def test_labels_are_numbered_in_sorted_order_and_weighted_to_a_mean_of_one():
     for wrong in ({"c": 1}, {"a": -1}, {"a": 0, "b": 0}):
         with pytest.raises(DataError, match="weight"):
             class_weights(labels, classes, wrong)
-    for y, words in ((["a", None], "Row 1"), (["a", "a"], "two classes"), (["a"], "each of 2")):
+    for y, words in (
+        (["a", None], "Row 1"),
+        (["a", "a"], "two classes"),
+        (["a"], "each of 2"),
+        ([b"a", b"b"], "number or text"),
+    ):
         with pytest.raises(DataError, match=words):
             number_classes(y, 2)
 

@@ -1,5 +1,6 @@
 """The default search, through the estimator."""
 
+import itertools
 import pickle
 import random
 
@@ -48,7 +49,12 @@ def test_select_gives_each_network_of_the_front_and_leaves_the_original(fitted):
     assert fitted.select(max_connections=3).network_.n_connections <= 3
     assert fitted.select(-1).chosen_ == len(fitted.front_) - 1
     assert fitted.network_ is chosen
-    for wrong in ({"row": 99}, {"row": 0, "max_connections": 3}, {"max_conections": 3}):
+    for wrong in (
+        {"row": 99},
+        {"row": 0, "max_connections": 3},
+        {"max_conections": 3},
+        {"max_connections": "3"},
+    ):
         with pytest.raises(SpikefrontError, match="max_connections"):
             fitted.select(**wrong)
 
@@ -104,6 +110,35 @@ def test_arrays_may_hold_text_and_their_columns_are_found_by_place():
     assert model.score(mixed.to_numpy(), Y) == 1
     with pytest.warns(UserWarning, match="feature names"):
         assert model.score(mixed, Y) == 1
+
+
+def test_lists_of_rows_may_hold_text_beside_numbers():
+    rows = [[size, "baa"[label]] for size, label in zip(X[:, 3].tolist(), Y, strict=True)]
+    model = quick().fit(rows, Y)
+    assert model.classifier_.coding.text_columns == ("x1",)
+    assert model.predict([[0.2, "b"], [1.2, "a"], [2.4, "a"]]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("dtype", "classes"), [("Int64", "(0, 1)"), ("boolean", "(False, True)")])
+def test_nullable_labels_keep_their_type(dtype, classes):
+    assert repr(quick().fit(X, pd.Series(Y > 0, dtype=dtype)).classifier_.classes) == classes
+
+
+@pytest.mark.parametrize(("bits", "gate"), [(2, np.bitwise_xor), (3, np.bitwise_and)])
+def test_the_defaults_learn_a_truth_table(bits, gate):
+    rows = np.array(list(itertools.product([0, 1], repeat=bits)))
+    y = gate.reduce(rows, axis=1)
+    assert sf.ParetoSpikingClassifier().fit(rows, y).predict(rows).tolist() == y.tolist()
+
+
+def test_labels_of_another_type_are_not_measured_as_all_wrong(fitted):
+    with pytest.raises(SpikefrontError, match=r"none of the classes \(0, 1, 2\).*'0'"):
+        fitted.result_.scored(X, Y.astype(str))
+
+
+def test_a_table_needs_a_column():
+    with pytest.raises(SpikefrontError, match="rows and columns"):
+        quick().fit(pd.DataFrame(index=range(150)), Y)
 
 
 def test_class_weights_move_the_boundary_towards_the_rare_class():
@@ -180,11 +215,12 @@ def test_fewer_connections_than_classes(most):
     [
         ({"preset": "jin"}, "jin2007"),
         ({"preset": "jin2007", "coding": "mirror"}, "Leave out coding"),
-        ({"neuron": "LIF"}, "Did you mean 'lif'"),
+        ({"neuron": "LIF"}, r"Did you mean 'lif'\?$"),
         ({"coding": "quantiles"}, "Did you mean 'quantile'"),
         ({"coding": []}, "at least one coding"),
         ({"objectives": "rmse"}, "preset jin2007"),
         ({"class_weight": "balance"}, "balanced"),
+        ({"class_weight": [1, 2, 3]}, r"^class_weight: give 'balanced' or a dict"),
         ({"class_weight": {7: 1}}, "names 7"),
         ({"max_connections": 0}, "max_connections"),
     ],

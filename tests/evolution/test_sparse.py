@@ -133,3 +133,26 @@ def test_tiny_budgets_and_extreme_time_scales(given, least):
     model = sf.ParetoSpikingClassifier(**{**given, "neuron": neuron}, generations=4)
     X, y = load_iris(return_X_y=True)
     assert model.fit(X, y).score(X, y) >= least
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "expected"),
+    [
+        (["00", "01", "10", "11"], [0, 1, 1, 0], True),
+        (["00x", "01x", "10x", "11x", "11x"], [0, 1, 1, 0, 0], True),
+        (["00", "01", "10", "11", "11"], [0, 1, 1, 0, 1], False),
+        (["00", "01", "10"], [0, 1, 1], False),
+        (["0", "1", "2"], [0, 1, 1], False),
+    ],
+)
+def test_a_truth_table_is_complete_and_has_no_contradiction(rows, labels, expected):
+    assert samples.is_truth_table(pd.DataFrame(map(list, rows)), np.array(labels)) is expected
+
+
+def test_settings_take_one_coding_and_name_what_is_wrong():
+    for kind in (sf.SparseSearch, sf.SpikeProp, sf.EvolutionStrategy):
+        assert kind(coding="mirror").coding == ("mirror",)
+    with pytest.raises(sf.SpikefrontError, match="Did you mean 'generations'"):
+        sf.SparseSearch(generation=3)
+    with pytest.raises(sf.SpikefrontError, match=r"such as SparseSearch\(\)"):
+        sf.evolve([[0], [1]], [0, 1], sf.SparseSearch)

@@ -90,3 +90,9 @@ def test_bad_settings_are_refused():
         sf.EvolutionStrategy(hidden=(200,)).fit([[0], [1]], [0, 1])
     with pytest.raises(LimitError, match="terminals in a network"):
         sf.SpikeProp(hidden=(9000, 9000)).network(3, 1)
+
+
+@pytest.mark.parametrize("seed", [-1, None])
+def test_a_wrong_seed_is_named(seed):
+    with pytest.raises(sf.SpikefrontError, match="seed must be a whole number"):
+        sf.SpikeProp().fit([[0], [1]], [0, 1], seed=seed)

@@ -120,9 +120,25 @@ def test_poisson_trains_have_their_rates_and_exponential_intervals():
         (lambda: sf.ReSuMe().train(lone_neuron([9]), [0, 1], [[5]]), "input_ms"),
         (lambda: sf.ReSuMe().train(sf.SpikeProp().network(1, 1), [0], [[5]]), "without hidden"),
         (lambda: sf.STDP().train(lone_neuron([1]), [[0]]), "between 0 and w_max"),
-        (lambda: sf.BCM(synapse="stdp").train(lone_neuron([0]), [[0]]), "has 'eta'"),
+        (lambda: sf.BCM(synapse="stdp").train(lone_neuron([0]), [[0]]), "defines eta and theta"),
     ],
 )
 def test_bad_input_is_refused(call, message):
     with pytest.raises(sf.SpikefrontError, match=message):
         call()
+
+
+def test_shapes_are_explained_as_the_rule_takes_them():
+    network, rule = lone_neuron(np.zeros(3)), sf.ReSuMe(epochs=1)
+    with pytest.raises(sf.SpikefrontError, match=r"^target_ms .* \(1, any\).* not \(2,\)"):
+        rule.train(network, [1, 2, 3], [30, 75])
+    with pytest.raises(sf.SpikefrontError, match=r"^input_ms .* \(inputs, spikes\)"):
+        rule.train(network, [[1, 5], [2], [3]], [[30]])
+    with pytest.raises(sf.SpikefrontError, match=r"^Each presentation .* not \(5,\)"):
+        sf.STDP().train(network, np.ones((3, 5)))
+
+
+def test_a_synapse_that_lacks_what_the_rule_sets_is_refused():
+    synapse = sf.Synapse(on_post="w += eta * w_max", parameters={"eta": 1, "w_max": 1})
+    with pytest.raises(sf.SpikefrontError, match="BCM needs a synapse model that defines theta"):
+        sf.BCM(synapse=synapse).train(lone_neuron([0.0]), [[1.0]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any
 
 
@@ -39,10 +40,20 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {shown}."
 
 
-def first_problem(error: Any) -> str:
-    """Return the first complaint of a Pydantic ``ValidationError`` as one sentence."""
+def check_whole(name: str, value: object, least: int = 0) -> None:
+    """Refuse an argument that is not a whole number of at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise SpikefrontError(f"{name} must be a whole number from {least}, not {value!r}.")
+
+
+def first_problem(error: Any, keys: Iterable[str] = ()) -> str:
+    """Return the first complaint of a Pydantic ``ValidationError`` about a record with `keys`."""
     problem = error.errors()[0]
-    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    if not problem["loc"]:
-        return f"{message}."
-    return f"{'.'.join(map(str, problem['loc']))}: {message} (got {problem['input']!r:.60})."
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden" and keys:
+        return f"unknown key {place!r}. {suggestion(place, keys)}"
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] != "value_error":  # Our own messages already say what was given.
+        message += f" (got {problem['input']!r:.60})" if place else ""
+    message += "" if message.endswith((".", "?")) else "."
+    return f"{place}: {message}" if place else str(message)

@@ -18,7 +18,7 @@ class Record(pydantic.BaseModel):
         try:
             super().__init__(**values)
         except pydantic.ValidationError as error:
-            raise SpikefrontError(first_problem(error)) from None
+            raise SpikefrontError(first_problem(error, type(self).model_fields)) from None
 
     def replace(self, **changes: Any) -> Self:
         """Return a checked copy with other values."""

@@ -16,6 +16,7 @@ from spikefront.coding import Coding, Decisions, as_table
 from spikefront.coding.labels import Label, class_numbers
 from spikefront.coding.readouts import lowest, softmin
 from spikefront.equations import Model, Neuron, Synapse
+from spikefront.errors import DataError
 from spikefront.network import Network
 from spikefront.records import Record
 
@@ -106,9 +107,13 @@ class Classifier(Record, ABC):
     def measure(self, X: Any, y: Any) -> dict[str, float]:
         """Return the measures that need data: at least ``error``, ``tied`` and ``silent``."""
         label, tied, silent = self.decide(X)
-        wrong = (label != class_numbers(y, self.classes, len(label))) | (
-            silent & self.silence_is_error
-        )
+        right = class_numbers(y, self.classes, len(label))
+        if len(right) and (right < 0).all():
+            raise DataError(
+                f"y has none of the classes {self.classes!r:.80}. "
+                f"It starts with {np.asarray(y)[:3].tolist()}."
+            )
+        wrong = (label != right) | (silent & self.silence_is_error)
         return {
             "error": float(wrong.mean()),
             "tied": float(tied.mean()),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from spikefront import limits
 from spikefront.errors import DataError
 
 
@@ -43,10 +44,26 @@ def as_table(X: Any, columns: Sequence[str] | None = None) -> pd.DataFrame:
     return table[own].set_axis(list(columns), axis="columns")
 
 
+def training_table(X: Any) -> pd.DataFrame:
+    """Return `X` as a DataFrame that is neither empty nor too large to train on."""
+    table = as_table(X)
+    if table.empty:
+        raise DataError(f"X needs rows and columns, but has the shape {table.shape}.")
+    limits.ROWS.check(table.shape[0])
+    limits.FEATURES.check(table.shape[1])
+    return table
+
+
 def is_text(column: "pd.Series[Any]") -> bool:
     """Whether a column holds categories and not numbers."""
+    kind = pd.api.types.infer_dtype(column)
+    if kind.startswith(("date", "time", "period", "complex")):
+        # As categories they would be learned by heart, and no new row would have one.
+        raise DataError(
+            f"The column {column.name!r} holds {kind} values. Convert them to real numbers, such "
+            "as the days since a start, or leave the column out."
+        )
     if column.dtype == object:
-        kind = pd.api.types.infer_dtype(column)
         return kind not in ("integer", "floating", "mixed-integer-float", "decimal", "empty")
     return not pd.api.types.is_numeric_dtype(column)
 
@@ -64,6 +81,11 @@ def numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:
 
 def categories(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
     """Return the sorted keys of a column, after each row's place among them (-1 if missing)."""
-    codes, values = pd.factorize(column)
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError as error:
+        raise DataError(
+            f"The column {column.name!r} must hold one number or text in each row: {error}."
+        ) from None
     keys, places = np.unique([category_key(value) for value in values], return_inverse=True)
     return np.append(places, -1)[codes], keys.tolist()

@@ -24,7 +24,10 @@ def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.i
         raise DataError(
             f"At least two classes are needed, but the labels hold {len(classes)} class."
         )
-    return tuple(c.item() if isinstance(c, np.generic) else c for c in classes), labels
+    plain = tuple(c.item() if isinstance(c, np.generic) else c for c in classes)
+    if odd := [label for label in plain if not isinstance(label, Label)]:
+        raise DataError(f"A label must be a number or text, not {odd[0]!r}. Convert y to text.")
+    return plain, labels
 
 
 def class_numbers(y: Any, classes: tuple[Label, ...], n_rows: int) -> NDArray[np.intp]:

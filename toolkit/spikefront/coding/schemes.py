@@ -1,10 +1,12 @@
 """Ways to turn one feature into the values of input neurons, fitted to training rows."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+import pydantic
 from numpy.typing import NDArray
 
 from spikefront.coding.channels import Channel, Coding
@@ -16,6 +18,14 @@ Floats = NDArray[np.float64]
 Curve = tuple[str, Floats, Floats]
 #: Makes curves from a feature's known training values, of which at least two differ.
 Scheme = Callable[[Floats], list[Curve]]
+
+
+def _several(schemes: Any) -> Any:
+    return [schemes] if isinstance(schemes, str) or callable(schemes) else schemes
+
+
+#: A setting that holds names in `SCHEMES` or functions like them. A single one needs no brackets.
+Schemes = Annotated[tuple[str | Scheme, ...], pydantic.BeforeValidator(_several)]
 
 #: Only the commonest categories of a column get inputs; the rest count as "any other".
 MOST_CATEGORIES = 64
@@ -95,13 +105,13 @@ def fit_coding(
     >>> fit_coding([[0.0], [10.0]]).apply([[1.0], [99.0]]).round(1).tolist()
     [[0.0, 0.6], [0.0, 6.0]]
     """
-    schemes = [schemes] if isinstance(schemes, str) or callable(schemes) else schemes
-    if not schemes:
+    given = _several(schemes)
+    if not given:
         raise SpikefrontError(f"Give at least one coding: {', '.join(SCHEMES)}.")
-    for scheme in schemes:
+    for scheme in given:
         if isinstance(scheme, str) and scheme not in SCHEMES:
             raise SpikefrontError(f"Unknown coding {scheme!r}. {suggestion(scheme, SCHEMES)}")
-    makers = [SCHEMES[scheme] if isinstance(scheme, str) else scheme for scheme in schemes]
+    makers = [SCHEMES[scheme] if isinstance(scheme, str) else scheme for scheme in given]
     table = as_table(X)
     text = [name for name in table.columns if is_text(table[name])]
     channels = [Channel(name="reference", missing=span[0])] if reference else []
@@ -126,11 +136,26 @@ def _curves(known: Floats, schemes: list[Scheme], span: tuple[float, float]) -> 
     """Return the different curves that `schemes` make of a feature, with values in `span`."""
     made: dict[tuple[float, ...], Curve] = {}
     for scheme in schemes if known.min() < known.max() else ():
-        for suffix, knots, levels in scheme(known):
+        for suffix, knots, levels in _made_by(scheme, known):
             knots, distinct = np.unique(knots, return_index=True)
-            values = span[0] + np.asarray(levels)[distinct] * (span[1] - span[0])
+            values = span[0] + levels[distinct] * (span[1] - span[0])
             made.setdefault((*knots, *values), (suffix, knots, values))
     return list(made.values())
+
+
+def _made_by(scheme: Scheme, known: Floats) -> list[Curve]:
+    """Return the curves of a scheme that may be the user's own, checked."""
+    made = scheme(known)
+    try:
+        curves = [(name, np.asarray(x, float), np.asarray(y, float)) for name, x, y in made]
+        if all(x.shape == (len(y),) and (abs(y - 0.5) <= 0.5 + 1e-9).all() for _, x, y in curves):
+            return curves
+    except (TypeError, ValueError):
+        pass
+    raise SpikefrontError(
+        f"The coding {getattr(scheme, '__name__', scheme)} must return a list of (suffix, knots, "
+        "levels), with a level from 0 to 1 for each knot."
+    )
 
 
 def _features(column: "pd.Series[Any]", text: bool) -> Iterator[tuple[str | None, Floats]]:
@@ -142,6 +167,17 @@ def _features(column: "pd.Series[Any]", text: bool) -> Iterator[tuple[str | None
         return
     places, keys = categories(column)
     places = places[places >= 0]
+    if len(keys) > MOST_CATEGORIES and column.dtype != "category":
+        is_number = pd.to_numeric(pd.Series(keys), errors="coerce").notna()
+        if is_number.mean() > 0.9:
+            example = next(
+                (key for key, ok in zip(keys, is_number, strict=True) if not ok), keys[0]
+            )
+            warnings.warn(
+                f"The column {column.name!r} holds text such as {example!r}, so its numbers count "
+                "as categories. If they are amounts, convert it with pandas.to_numeric.",
+                stacklevel=1,
+            )
     commonest = np.argsort(-np.bincount(places), kind="stable")[:MOST_CATEGORIES]
     for place in np.sort(commonest):
         yield keys[place], (places == place).astype(float)

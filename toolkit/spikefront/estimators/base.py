@@ -48,7 +48,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         """Search on a table, in which columns may hold text and values may be missing."""
         method = self._method()
         X = self._checked(X, reset=True, y=y)
-        y = column_or_1d(y, warn=True)
+        y = column_or_1d(np.asarray(y), warn=True)  # It would make floats of pandas' Int64.
         if not pd.isna(y).any():  # The search names the row that lacks its label.
             check_classification_targets(y)
         self.result_ = evolve(X, y, method, self._seed(), joblib.effective_n_jobs(self.n_jobs))
@@ -68,7 +68,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
                 f"Give either a row of front_, from 0 to {len(self.front_) - 1}, or limits such "
                 "as max_connections=10."
             )
-        return copy.copy(self)._using(self.result_.choose(**most) if row is None else row)
+        return copy.copy(self)._using(self.result_.choose(**most) if row is None else int(row))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class of each row."""
@@ -116,8 +116,10 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
             validate_data(self, X, reset=reset, skip_check_array=True)
             named = hasattr(self, "feature_names_in_")
             return X if named else X.set_axis(range(X.shape[1]), axis="columns")
+        if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+            X = np.array(X, dtype=object)  # so that the numbers beside the text stay numbers
         if reset:
-            objects = isinstance(X, np.ndarray) and X.dtype == object
+            objects = isinstance(X, np.ndarray) and X.dtype.kind in "OU"
             text = objects and any(isinstance(value, str) for value in X.flat)
         else:
             text = bool(self.classifier_.coding.text_columns)

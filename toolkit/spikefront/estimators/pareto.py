@@ -107,8 +107,6 @@ class ParetoSpikingClassifier(FrontClassifier):
         given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
         if "coding" in given and "coding" not in method.model_fields:
             raise SpikefrontError(f"The preset {self.preset} has its own coding. Leave out coding.")
-        if isinstance(self.coding, str) or callable(self.coding):
-            given["coding"] = [self.coding]
         return method(**{name: v for name, v in given.items() if name in method.model_fields})
 
     def __sklearn_tags__(self) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, Self
 
 import moocore
@@ -53,6 +54,8 @@ class Front:
             if limit not in limits:
                 raise SpikefrontError(f"Unknown limit {limit!r}. {suggestion(limit, limits)}")
             if value is not None:
+                if not isinstance(value, Real):
+                    raise SpikefrontError(f"{limit} must be a number, not {value!r}.")
                 column = table[limits[limit]]
                 table = table[column <= value]
                 if table.empty:

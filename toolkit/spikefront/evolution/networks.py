@@ -3,7 +3,7 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pydantic
@@ -37,14 +37,22 @@ class NetworkMethod(Method):
     #: No larger network enters the front.
     max_connections: pydantic.PositiveInt | None = None
     #: ``"balanced"``, or a weight for each class.
-    class_weight: Annotated[
-        Literal["balanced"] | dict[Label, float] | None, pydantic.Field(union_mode="left_to_right")
-    ] = None
+    class_weight: Literal["balanced"] | dict[Label, float] | None = None
 
     @pydantic.field_validator("objectives", mode="before")
     @classmethod
     def _complete(cls, given: Any) -> Any:
         return objectives.complete(given, cls.FIT)
+
+    @pydantic.field_validator("class_weight", mode="wrap")
+    @classmethod
+    def _name_both_forms(cls, given: Any, check: Callable[[Any], Any]) -> Any:
+        try:
+            return check(given)
+        except pydantic.ValidationError:
+            raise ValueError(
+                f"give 'balanced' or a dict from classes to finite numbers, not {given!r:.60}"
+            ) from None
 
 
 class NetworkSearch(Search[Genome]):

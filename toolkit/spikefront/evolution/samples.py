@@ -29,6 +29,19 @@ def rows_wanted(n_features: int) -> int:
     return int(np.clip(100 * n_features, 2500, 8000))
 
 
+def is_truth_table(table: pd.DataFrame, labels: Numbers) -> bool:
+    """Whether the rows give one class to each combination of two-valued features, as XOR's do.
+
+    Such a table leaves nothing to generalise to, and made-up rows could only outvote it.
+    """
+    n_values = table.nunique(dropna=False)
+    if n_values.max() != 2:
+        return False
+    rows = table.set_axis(range(table.shape[1]), axis="columns")
+    n_distinct, n_labelled = (len(one.drop_duplicates()) for one in (rows, rows.assign(y=labels)))
+    return n_distinct == n_labelled == 2 ** int((n_values == 2).sum())
+
+
 def thinned(labels: Numbers, most: int, rng: np.random.Generator) -> tuple[Numbers, Floats]:
     """Return about `most` rows at most, and how many each stands for. Rare classes stay whole."""
     counts = np.bincount(labels)

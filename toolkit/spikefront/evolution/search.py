@@ -9,9 +9,9 @@ import pydantic
 
 from spikefront import limits
 from spikefront.classifier import Classifier
-from spikefront.coding import as_table
+from spikefront.coding.columns import training_table
 from spikefront.coding.labels import number_classes
-from spikefront.errors import DivergenceError, SpikefrontError
+from spikefront.errors import DivergenceError, SpikefrontError, check_whole
 from spikefront.evolution.front import Front
 from spikefront.evolution.nsga2 import Genome, Individual, Nsga2
 from spikefront.records import Record
@@ -40,9 +40,7 @@ class Search(ABC, Generic[Genome]):
 
     def __init__(self, method: Method, X: Any, y: Any):
         self.generations = method.generations
-        self.table = as_table(X)
-        limits.ROWS.check(self.table.shape[0])
-        limits.FEATURES.check(self.table.shape[1])
+        self.table = training_table(X)
         self.y = np.asarray(y)
         self.classes, self.labels = number_classes(self.y, len(self.table))
         self.history: list[dict[str, float]] = []
@@ -78,8 +76,9 @@ class Search(ABC, Generic[Genome]):
         best = self.loop.front()
         if not best:
             raise DivergenceError(
-                "No network is usable: each was empty, too large, or had a neuron whose state "
-                "became NaN or infinite before it fired. Check the neuron, or search for longer."
+                "No network is usable: each was empty or too large, had an infinite objective, or "
+                "had a neuron whose state became NaN or infinite before it fired. Check the "
+                "neuron, or search for longer."
             )
         classifiers = [self.classifier(one.genome) for one in best]
         table = pd.DataFrame([one.sizes() for one in classifiers])
@@ -106,9 +105,12 @@ class Search(ABC, Generic[Genome]):
 
 def evolve(X: Any, y: Any, method: Method, seed: int = 0, n_threads: int = 1) -> Front:
     """Run `method` on training rows to its end. The result does not depend on `n_threads`."""
-    for name, value, least in (("seed", seed, 0), ("n_threads", n_threads, 1)):
-        if not isinstance(value, int | np.integer) or value < least:
-            raise SpikefrontError(f"{name} must be a whole number from {least}, not {value!r}.")
+    if not isinstance(method, Method):
+        raise SpikefrontError(
+            f"method must be settings such as SparseSearch() or Jin2007(), not {method!r}."
+        )
+    check_whole("seed", seed)
+    check_whole("n_threads", n_threads, least=1)
     search = method.start(X, y, seed, n_threads)
     while not search.done:
         search.step()

@@ -1,6 +1,5 @@
 """The default search: sparse graphs for any number of classes, refined as they evolve."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
@@ -15,6 +14,7 @@ from spikefront.classifier import FirstSpikeClassifier
 from spikefront.classifier.trial import Task, Trial
 from spikefront.coding import SCHEMES, FirstToFire, fit_coding
 from spikefront.coding.labels import by_frequency
+from spikefront.coding.schemes import Schemes
 from spikefront.evolution import samples
 from spikefront.evolution.front import Front
 from spikefront.evolution.graph import GraphGenome
@@ -51,7 +51,7 @@ class SparseSearch(NetworkMethod):
     patience: pydantic.PositiveInt = 12
     #: The inputs on offer for each feature: names in ``coding.SCHEMES``, or functions like them.
     #: By default all of those; on a small table all but ``"population"``, which overfits there.
-    coding: tuple[str | Callable[..., Any], ...] | None = None
+    coding: Schemes | None = None
     #: Whether a small table is filled up with made-up rows, which guard against overfitting.
     augment: bool = True
     #: By default this follows from the neuron's response time, and is at most 0.1.
@@ -97,7 +97,7 @@ class GraphSearch(NetworkSearch[Network]):
         schemes = usual if method.coding is None else method.coding
         self.coding = fit_coding(tables[0], schemes, (0.0, window_ms))
         self._real = slice(len(rows))
-        if method.augment and lacking > 0:
+        if method.augment and lacking > 0 and not samples.is_truth_table(tables[0], labels):
             table, made_up = samples.made_up_rows(
                 tables[0], labels, self.class_weights, lacking, rng
             )

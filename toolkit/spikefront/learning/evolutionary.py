@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spikefront import limits
 from spikefront.classifier.trial import Task, Trial
-from spikefront.coding.schemes import Scheme
+from spikefront.coding.schemes import Schemes
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
 from spikefront.learning.strategy import evolution_strategy
 from spikefront.network import Floats, Network, Population
@@ -32,7 +32,7 @@ class EvolutionStrategy(LayeredRule):
     delays_ms: tuple[pydantic.NonNegativeFloat, ...] = pydantic.Field(
         default=(1.0, 7.0), min_length=1
     )
-    coding: tuple[str | Scheme, ...] = pydantic.Field(default=("latency",), min_length=1)
+    coding: Schemes = pydantic.Field(default=("latency",), min_length=1)
     generations: pydantic.NonNegativeInt = 500
     n_children: int = pydantic.Field(default=16, ge=1, le=limits.POPULATION.most)
     #: The first size of mutations, in firing weights and in ms. The strategy adapts it.

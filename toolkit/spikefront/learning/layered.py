@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from spikefront import limits
 from spikefront.classifier import FirstSpikeClassifier
 from spikefront.classifier.trial import Task
-from spikefront.coding import FirstToFire, as_table, fit_coding
+from spikefront.coding import FirstToFire, fit_coding
+from spikefront.coding.columns import training_table
 from spikefront.coding.labels import by_frequency, number_classes
-from spikefront.coding.schemes import Scheme
-from spikefront.errors import SpikefrontError
+from spikefront.coding.schemes import Schemes
+from spikefront.errors import SpikefrontError, check_whole
 from spikefront.learning.rule import Rule
 from spikefront.network import Floats, Network
 from spikefront.simulation import Simulator
@@ -39,7 +40,7 @@ class LayeredRule(Rule, ABC):
     #: The delay of each terminal of a connection.
     delays_ms: tuple[pydantic.NonNegativeFloat, ...] = pydantic.Field(min_length=1)
     #: The inputs that `fit` makes for each feature: names in ``coding.SCHEMES``, or functions.
-    coding: tuple[str | Scheme, ...] = pydantic.Field(min_length=1)
+    coding: Schemes = pydantic.Field(min_length=1)
 
     @abstractmethod
     def _train(
@@ -53,6 +54,7 @@ class LayeredRule(Rule, ABC):
 
     def network(self, n_inputs: int, n_outputs: int, seed: int = 0) -> Network:
         """Return a random network to start from, in which most neurons fire."""
+        check_whole("seed", seed)
         sizes, n_terminals = (n_inputs, *self.hidden, n_outputs), len(self.delays_ms)
         empty = Network(n_inputs, sum(self.hidden), n_outputs, [], [], [], [])
         limits.TERMINALS.check(n_terminals * sum(a * b for a, b in pairwise(sizes)))
@@ -73,15 +75,14 @@ class LayeredRule(Rule, ABC):
         `input_ms` is (samples, inputs), with NaN for no spike, and `target_ms` is (samples,
         outputs). A silent output counts as firing at the end of the simulation.
         """
+        check_whole("seed", seed)
         simulator = self.simulator()
         inputs, targets = self._steps(simulator, network, input_ms, target_ms)
         return self._train(simulator, network, inputs, targets, seed)
 
     def fit(self, X: Any, y: Any, seed: int = 0) -> FirstSpikeClassifier:
         """Train a network with an output for each class on a table. The first to fire wins."""
-        table, simulator = as_table(X), self.simulator()
-        limits.ROWS.check(table.shape[0])
-        limits.FEATURES.check(table.shape[1])
+        table, simulator = training_table(X), self.simulator()
         classes, labels = number_classes(y, len(table))
         coding = fit_coding(table, self.coding, (0.0, _INPUT_MS))
         network = self.network(len(coding.channels), len(classes), seed)

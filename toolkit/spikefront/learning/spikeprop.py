@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from spikefront import limits
 from spikefront.classifier.trial import Task
-from spikefront.coding.schemes import Scheme
+from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError
 from spikefront.learning.gradient import Kernel, spike_time_gradient
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
@@ -30,7 +30,7 @@ class SpikeProp(LayeredRule):
     delays_ms: tuple[pydantic.NonNegativeFloat, ...] = pydantic.Field(
         default=(1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0), min_length=1
     )
-    coding: tuple[str | Scheme, ...] = pydantic.Field(default=("population",), min_length=1)
+    coding: Schemes = pydantic.Field(default=("population",), min_length=1)
     #: The number of updates, and the most samples in each.
     updates: pydantic.NonNegativeInt = 1000
     batch_size: pydantic.PositiveInt = 32

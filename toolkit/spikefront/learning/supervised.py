@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from spikefront import limits
 from spikefront.classifier.base import StoredNeuron, StoredSynapse
 from spikefront.errors import SpikefrontError
-from spikefront.learning.local import Course, LocalRule
+from spikefront.learning.local import Course, LocalRule, check_trains
 from spikefront.network import Network
 from spikefront.simulation.trains import train_steps
 
@@ -29,7 +29,8 @@ class _TaughtRule(LocalRule):
             )
         limits.RESULT_VALUES.check(self.epochs * len(network.weight))
         clock = self.simulator().clock
-        train_steps(clock, [target_ms], network.n_outputs, "[target_ms]")
+        check_trains(target_ms, network.n_outputs, "target_ms", "outputs")
+        train_steps(clock, [target_ms], network.n_outputs, "target_ms")
         if (clock.steps(target_ms) >= clock.n_steps).any():
             raise SpikefrontError(f"Each target must lie before the end, {self.duration_ms:g} ms.")
         return self._present(
@@ -73,8 +74,9 @@ class ReSuMe(_TaughtRule):
     def train(self, network: Network, input_ms: ArrayLike, target_ms: ArrayLike) -> Course:
         """Teach the trains (outputs, spikes) as the answer to (inputs, spikes); NaN is no spike."""
         clock = self.simulator().clock
+        check_trains(input_ms, network.n_inputs, "input_ms", "inputs")
         samples: Any = [input_ms]
-        steps = train_steps(clock, samples, network.n_inputs, "[input_ms]")
+        steps = train_steps(clock, samples, network.n_inputs, "input_ms")
         # An update moves the potential by the sum over all recent inputs.
         crowding = max(1.0, (steps < clock.n_steps).sum() / self.duration_ms)
         eta = self.rate * self.firing_weight / crowding
