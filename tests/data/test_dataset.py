@@ -80,6 +80,33 @@ def test_whole_number_labels_are_integers(write):
 
 
 @pytest.mark.parametrize(
+    "classes", [["1.1", "1.10"], ["001", "010"], ["10%", "5%"], [f"{i:02}" for i in range(26)]]
+)
+def test_codes_stay_as_they_are_written(write, classes):
+    test = write(labelled([classes[1], "7"]), "test.csv")
+    dataset = load_dataset(write(labelled(classes * 2)), test=test)
+    assert dataset.y_train.tolist() == classes * 2
+    assert dataset.y_test.tolist() == [classes[1], "7"]
+
+
+def test_fractional_labels_have_one_spelling_in_every_file(write):
+    test = write("x;y\n1;0,5\n2;1\n", "test.csv")
+    dataset = load_dataset(write(labelled(["0.50", "1.00"] * 2)), test=test)
+    assert dataset.y_train.tolist()[:2] == dataset.y_test.tolist() == ["0.5", "1"]
+
+
+def test_names_a_word_that_cost_rows_their_label(write):
+    notes = load_dataset(write(labelled(["left", "right", "null"] * 2))).notes
+    assert notes[2].startswith("Left out 2 rows of table.csv with no label. 'null' counts as none")
+
+
+def test_names_a_feature_that_restates_the_label(write):
+    rows = "".join(f"{i % 3 * 2},{i % 2},{'abc'[i % 3]}\n" for i in range(30))
+    notes = load_dataset(write("code,x,y\n" + rows)).notes
+    assert [note[:11] for note in notes if "restates" in note] == ["Kept 'code'"]
+
+
+@pytest.mark.parametrize(
     ("labels", "message"),
     [
         ("aaaA", "a single class, 'a'"),
@@ -120,6 +147,10 @@ def draw():
         (None, draw().permutation(N + 100)[:N]),
         (None, np.resize(draw().integers(10**6, 14 * 10**5, N - 30), N)),
         ("", np.arange(N)),
+        ("", draw().permutation(50 * N)[:N]),  # the index of a sample of a DataFrame
+        ("patient_id", np.arange(N) // 4),
+        ("recorded", [f"2024-01-{1 + i % 20:02}" for i in range(N)]),
+        ("recorded", [f"{1 + i % 20}.1.24 12:00" for i in range(N)]),
         ("PatientID", draw().integers(10**6, size=N)),
         ("Sample code number", draw().integers(10**6, size=N)),
         ("name", [f"person {i}" for i in range(N)]),
@@ -127,6 +158,11 @@ def draw():
 )
 def test_leaves_out_identifiers(write, name, values):
     assert not first_column_is_kept(write, values, name)
+
+
+def test_leaves_out_row_numbers_in_any_place_around_rows_with_no_label(write):
+    rows = "".join(f"{i}.5,{101 + i},{label}\n" for i, label in enumerate("aaaaa?bbbbb"))
+    assert list(load_dataset(write("x,n,y\n" + rows)).X_train) == ["x"]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +175,7 @@ def test_leaves_out_identifiers(write, name, values):
         (None, np.sort(draw().lognormal(14, 0.2, N).astype(int))),
         (None, draw().lognormal(13, 0.5, N).round(-3)),
         ("year", np.arange(1600, 1600 + N)),
+        ("sensor id", np.arange(N) % 3),
         ("acid", draw().integers(10**6, size=N)),
         ("price index", draw().integers(10**6, size=N)),
         ("ID", draw().random(N)),  # inner diameter

@@ -23,6 +23,23 @@ def test_keeps_rows_that_have_no_values(write):
     np.testing.assert_array_equal(X["b"], [2, np.nan, 4, np.nan])
 
 
+def test_one_column_is_not_cut_at_spaces(write):
+    X = read_features(write("colour\ndark red\npale red\ndark red\n"), ["colour"], ["colour"])
+    assert X["colour"].tolist() == ["dark red", "pale red", "dark red"]
+
+
+def test_a_first_row_with_gaps_is_no_title(write):
+    X = read_features(write("red,,,\nblue,1,2,3\nred,4,5,6\n"), list("abcd"), ["a"])
+    assert X["a"].tolist() == ["red", "blue", "red"]
+
+
+def test_a_first_row_with_words_is_not_lost_as_units(write):
+    with pytest.raises(DataError, match="line 2, column 'a': 'unknown' is not a number"):
+        read_features(write("a,b,c\nunknown,unknown,x\n1,2,x\n3,4,y\n5,6,y\n"), ["a"])
+    with pytest.warns(UserWarning, match="skipped as titles or units: 2"):
+        read_features(write("a,b\nunknown,unknown\n1,2\n3,4\n5,6\n"), ["a"])
+
+
 @pytest.mark.parametrize("line", ["17,1.5,red,yes", "17,1.5,red", "1.5,red", "17,1.5,red,"])
 def test_reads_one_row_with_no_header(write, line):
     X = read_features(write(line), ["column_2", "column_3"], ["column_3"])

@@ -14,6 +14,8 @@ from spikefront import limits
 from spikefront.data import load_dataset, read_features
 from spikefront.errors import DataError, LimitError
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles)")
+
 HEADER = "length,mass,colour,kind\n"
 BODY = "1.5,1200,red,a\n-2.25,30,grün,b\n3.5,,red,a\n4.75,2500.5,grün,b\n"
 CLEAN = HEADER + BODY
@@ -52,11 +54,14 @@ SAME = {
     "padded title": "Flowers,,,\nExported,2024,,\n,,,\n" + CLEAN,
     "groups": "size,,other,\n" + CLEAN,
     "units": HEADER + "cm,g,,\n" + BODY,
+    "one unit": HEADER + ",[g],,\n" + BODY,
+    "ruled comments": "#\n# Flowers\n#\n" + CLEAN,
+    "savetxt": "# " + CLEAN.replace(",,", ",nan,").replace(",", " "),
     "empty lines": CLEAN.replace("\n3.5", "\n\n  \n3.5") + ",,,\n,,,\n\n",
     "spaces": CLEAN.replace(",", " , "),
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "trailing delimiters in data": HEADER + BODY.replace("\n", ",\n"),
-    **{gap: CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "-", "#DIV/0!")},
+    **{gap: CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "N/a", "Null", "-", "#DIV/0!")},
 }
 
 
@@ -80,7 +85,30 @@ def test_reads_the_longest_sheet_of_a_workbook(tmp_path):
     for row in [["Flowers"], [], *csv.reader(io.StringIO(CLEAN))]:
         sheet.append([float(cell) if cell[-1:].isdigit() else cell or None for cell in row])
     book.save(tmp_path / "book.xlsx")
-    assert "sheet 'Data'" in assert_reads_clean(tmp_path / "book.xlsx").notes[0]
+    assert "sheet 'Data'" in assert_reads_clean(tmp_path / "book.xlsx").notes[1]
+
+
+def test_the_sheet_with_the_columns_wins_and_keeps_its_empty_rows(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"log": range(50)}).to_excel(book, sheet_name="Log", index=False)
+        pd.DataFrame({"a": [1, None, 3, None]}).to_excel(book, sheet_name="New", index=False)
+    with pytest.warns(UserWarning, match="sheet 'New' is read, and not 'Log'"):
+        np.testing.assert_array_equal(read_features(path, ["a"])["a"], [1, np.nan, 3])
+
+
+def test_says_when_letters_may_be_misread(write):
+    assert "Windows-1252" in load_dataset(write(CLEAN.encode("cp1252"))).notes[1]
+    assert "Windows-1252" not in str(load_dataset(write(CLEAN.replace("ü", "u"))).notes)
+
+
+def test_decimal_commas_may_begin_far_down(write):
+    X = read_features(write("a;b\n" + "1;2\n" * 300 + "1,5;2\n1.500,25;2\n"), ["a"])
+    assert X["a"].tolist()[-3:] == [1, 1.5, 1500.25]
+
+
+def test_rising_whole_numbers_head_spectra(write):
+    rows = "".join(f"{i}.5,0.25,3,{i % 2}\n" for i in range(10))
+    assert list(load_dataset(write("400,410,420,y\n" + rows)).X_train) == ["400", "410", "420"]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +127,9 @@ def test_reads_the_longest_sheet_of_a_workbook(tmp_path):
         (CLEAN.replace("1.5", "1,5"), "line 2: 5 cells"),
         (CLEAN.replace("3.5,,", '3.5,,"'), "quotation mark"),
         ("x,y\n" + "".join(f"{i} kg,{i % 2}\n" for i in range(20)), "'0 kg' is not a number"),
+        ("x,y\n" + "".join(f"{i}kg,{i % 2}\n" for i in range(20)), "'0kg' is not a number"),
+        ("x,y\n" + "".join(f"{i}.5,a\n<0.1,b\n<0.1,b\n" for i in range(20)), "'<0.1' is not"),
+        ("x;y\n2.010;a\n314;a\n5;b\n6;b\n", "'2.010' may mean 2010 or 2.010"),
         ('x,y\n"1,200",a\n"3,400",b\n5,a\n6,b\n', "'1,200' may mean 1200 or 1.200"),
     ],
 )

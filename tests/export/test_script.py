@@ -1,4 +1,5 @@
 import ast
+import csv
 import io
 import runpy
 import subprocess
@@ -83,8 +84,13 @@ def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, cap
         b"1.5,2\n3,?\n",
         b"a  b\n1 2\n 3   4\n",
         b"A,a,b\n9,1,2\n9,3,4\n",
+        b"# a b y\n1 2 0\n3 4 1\n",
+        b"a,b\ncm,kg\n1,2\n3,4\n5,6\n",
+        b"A title\n1,2\n3,4\n",
+        b"a;b\n1.234;2.5\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles)")
 def test_reads_tables_as_the_toolkit_does(race, imported, tmp_path, content):
     (table := tmp_path / "rows.csv").write_bytes(content)
     columns, _ = imported(race[0])["read_table"](table)
@@ -104,13 +110,14 @@ def test_a_table_with_no_header_is_read_by_position(race, imported, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,c\n1,2\n", r"lacks the columns \['b'\]"),
+        ("a,c\n1,2\n", "lacks the columns 'b'"),
         ("x,y\n1,2\n", "lacks the columns"),
         ("a,b\n1,2\n1,big\n", "'big' is not a number"),
         ("a,b\n1,inf\n", "infinite"),
-        ("a,b\n1,2\n1\n3,4\n", "row 2 has 1 cells"),
+        ("a,b\n1,2\n1\n3,4\n", "line 3 has 1 cells"),
         ("a,a,b\n1,2,3\n", "several columns"),
-        ('a,b\n"1,200",2\n', "decimals or thousands"),
+        ('a,b\n"1,200",2\n', "may mean 1200 or 1.200"),
+        ("a;b\n1.234;2\n", "may mean 1234 or 1.234"),
         ("a,b\n", "no rows"),
         ("", "empty"),
     ],
@@ -119,7 +126,7 @@ def test_refuses_what_the_toolkit_refuses(race, imported, tmp_path, content, mes
     (table := tmp_path / "rows.csv").write_text(content)
     with pytest.raises(DataError):
         features(race[0], table)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, csv.Error), match=message):
         imported(race[0])["read_table"](table)
 
 

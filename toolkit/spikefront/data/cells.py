@@ -1,15 +1,20 @@
-"""What the text of a cell means: nothing, a number or a word."""
+"""What the text of a cell means: nothing, a number or a word.
+
+Exported scripts hold a copy of this module, so it uses only the standard library.
+"""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MISSING = frozenset(
     {"", "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "#N/A", "<NA>"}
 )
 # Among words these can be categories, so they mean "missing" only among numbers.
-_NO_NUMBER = re.compile(r"none|missing|n\.a\.|[-.\u2013\u2014]+|#[a-z/0]+[!?]", re.IGNORECASE)
+_NO_NUMBER = re.compile(
+    r"none|null|nan|missing|n/?a|n\.a\.|[-.\u2013\u2014]+|#[a-z/0]+[!?]", re.IGNORECASE
+)
 _DECORATION = re.compile(r"^([-+]?)[$€£¥] ?| ?[$€£¥%]$")
-_WITH_UNIT = re.compile(r"[-+]?\d+([.,]\d+ ?| )(°|[^\W\d])\S{0,5}")
 _NUMBER = {
     decimal: re.compile(
         rf"[-+]?(([1-9]\d{{0,2}}([{group} '\u2019]\d{{3}})+|\d+)([{decimal}]\d*)?|[{decimal}]\d+)"
@@ -18,6 +23,39 @@ _NUMBER = {
     )
     for decimal, group in (".,", ",.")
 }
+
+
+class CellError(ValueError):
+    """A cell cannot be read as a number."""
+
+    def __init__(self, cell: str, problem: str) -> None:
+        super().__init__(f"{cell!r} {problem}")
+        self.cell = cell
+
+
+def plain_numbers(cells: Sequence[str], decimal: str, is_sure: bool) -> list[str]:
+    """Respell the numbers of a column as Python does, or raise `CellError`.
+
+    The mark is `decimal`, unless only the other one fits the column. If `decimal` is a guess, it
+    does not turn the other mark into a thousands separator.
+    """
+    other = "." if decimal == "," else ","
+    readings = [[plain_number(cell, decimal) for cell in cells]]
+    if not (is_sure and all(readings[0])):
+        readings.append([plain_number(cell, other) for cell in cells])
+    best = min(readings, key=lambda reading: reading.count(None))
+    if None in best:
+        problem = "is not a number. Write a plain number with no unit, or leave the cell empty."
+        raise CellError(cells[best.index(None)], problem)
+    if len(readings) > 1 and all(map(all, readings)):
+        for cell, whole, fraction in zip(cells, *readings, strict=True):
+            if other in cell:
+                raise CellError(
+                    cell,
+                    f"may mean {whole} or {fraction}. Save the table without thousands separators, "
+                    "with decimal points, and with commas between its columns.",
+                )
+    return list(map(str, best))
 
 
 def plain_number(cell: str, decimal: str) -> str | None:
@@ -37,11 +75,6 @@ def decimal_marks(cell: str) -> str:
 def is_number(cell: str) -> bool:
     """Tell whether the cell is a number under either decimal mark."""
     return any(plain_number(cell, mark) for mark in _NUMBER)
-
-
-def has_unit(cell: str) -> bool:
-    """Tell whether the cell is a number followed by a unit, such as "3.2 kg"."""
-    return bool(_WITH_UNIT.fullmatch(cell.strip()))
 
 
 def is_gap(cell: str) -> bool:

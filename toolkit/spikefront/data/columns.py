@@ -1,17 +1,22 @@
 """Turn a parsed column into numbers or text, or name the cell that stands in the way."""
 
+import re
 import unicodedata
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spikefront.data.cells import MISSING, has_unit, is_gap, is_number, plain_number
+from spikefront.data.cells import MISSING, CellError, is_gap, is_number, plain_numbers
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 
 _SAMPLE_VALUES = 1000
 _MOST_GRADES = 12
+# Straight after a whole number, letters are more often part of a code, as in "12B".
+_WITH_UNIT = re.compile(
+    r"[-+]?\d+(([.,]\d+ ?| )(°|[^\W\d])\S{0,5}|°[CF]?|[kcmµun]?(g|m|s|Hz)|[kmµunp][VAl])"
+)
 
 
 class StrayWordError(DataError):
@@ -45,9 +50,10 @@ def is_numeric(column: "pd.Series[Any]") -> bool:
     share = counts[[is_number(str(value)) for value in counts.index]].sum() / max(counts.sum(), 1)
     # Grades such as 2, 3, 4 and "5 or more" are categories.
     are_grades = len(counts) <= _MOST_GRADES and share < 0.9 and counts.min() > 1
-    # Taken for text, measurements with a unit in each cell would be left out as identifiers.
-    have_units = len(counts) > _MOST_GRADES and all(has_unit(str(value)) for value in counts.index)
-    return bool((share > 0.5 and not are_grades) or have_units)
+    # Taken for text, measurements among units or "<0.1" would be left out, or lose their order.
+    measured = sum(is_number(v) or bool(_WITH_UNIT.fullmatch(v.strip())) for v in counts.index)
+    are_measurements = measured > max(_MOST_GRADES, len(counts) / 2)
+    return bool((share > 0.5 and not are_grades) or are_measurements)
 
 
 def _spelling(value: object) -> str:
@@ -62,24 +68,11 @@ def _first(table: Table, column: "pd.Series[Any]", mask: Any) -> str:
 
 def _parse_numbers(table: Table, column: "pd.Series[Any]", advice: str) -> "pd.Series[Any]":
     values = [value for value in column.dropna().unique() if not is_gap(value)]
-    decimal = table.layout.decimal
-    readings = []
-    for mark in ",." if decimal == "," else ".,":
-        readings.append([plain_number(value, mark) for value in values])
-        if decimal and None not in readings[-1]:
-            break
-    plain = min(readings, key=lambda reading: reading.count(None))
-    if None in plain:
-        word = values[plain.index(None)]
-        raise StrayWordError(
-            f"{_first(table, column, column == word)}: {word!r} is not a number. "
-            f"Write a plain number with no unit, or leave the cell empty.{advice}"
-        )
-    if decimal is None and None not in readings[1]:
-        for value, one, other in zip(values, *readings, strict=True):
-            if "," in value:
-                raise DataError(
-                    f"{_first(table, column, column == value)}: {value!r} may mean {one} or "
-                    f"{other}. Save the table without thousands separators, with decimal points."
-                )
+    try:
+        plain = plain_numbers(values, table.layout.decimal, table.layout.is_decimal_sure)
+    except CellError as error:
+        message = f"{_first(table, column, column == error.cell)}: {error}"
+        if is_number(error.cell):
+            raise DataError(message) from None
+        raise StrayWordError(message + advice) from None
     return column.map(pd.to_numeric(pd.Series(plain, index=values, dtype=object)))

@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront.data.builtin import TRAINING_ROWS
-from spikefront.data.columns import as_numbers
+from spikefront.data.columns import as_numbers, as_text
 from spikefront.data.features import find_columns, typed_features
 from spikefront.data.labels import check_classes, read_labels, respell
 from spikefront.data.names import counted, listed
-from spikefront.data.selection import choose_features, named_column, used_columns
+from spikefront.data.selection import choose_features, copies_of_label, named_column, used_columns
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 
@@ -68,9 +68,8 @@ def load_dataset(
     (525, 9)
     """
     table = Table(data, [] if target is None else [target])
-    frame = table.read()
-    used = used_columns(table, frame) or [0]
-    label = used[-1] if target is None else named_column(table, target)
+    label = table.layout.fewest_cells - 1 if target is None else named_column(table, target)
+    frame = table.read(text={label})
     kept, dropped = ({named_column(table, name) for name in names} for names in (keep, drop))
     if clash := dropped & (kept | {label}):
         raise DataError(
@@ -81,12 +80,13 @@ def load_dataset(
     y = read_labels(table, frame[label]).rename(table.names[label])
     y = respell(y, y)
     check_classes(table, label, y)
-    candidates = frame.loc[y.index, [i for i in used if i != label]]
+    candidates = frame.loc[y.index, [i for i in used_columns(table, frame) if i != label]]
     X, left_out = choose_features(table, candidates, kept, dropped)
     notes = [
         *_describe(table, X, y, is_last=target is None),
-        *_unlabelled(table, frame, y),
+        *_unlabelled(table, frame, label, y),
         *left_out,
+        *copies_of_label(X, y),
     ]
 
     if test is not None:
@@ -124,14 +124,18 @@ def _read_test(
         positions = {name: training.position(name) for name in names}
     else:
         positions = find_columns(table, names)
-    frame = table.read(text={positions[name] for name in text})
-    column = frame[positions.pop(label)]
+    frame = table.read(text={positions[name] for name in [*text, label]})
+    column = frame[place := positions.pop(label)]
     if holds_numbers(y):
-        column = as_numbers(table, column, " The training labels are numbers.")
-    y_test = respell(read_labels(table, column), y).rename(label)
+        y_test = read_labels(table, as_numbers(table, column, " The training labels are numbers."))
+    else:
+        written = as_text(column).dropna()  # "1.10" may be a class beside "1.1".
+        y_test = written.where(written.isin(y.unique()), respell(read_labels(table, column), y))
+    y_test = y_test.rename(label)
     notes = [
         f"Testing on {counted(len(y_test), 'row')} of {table.name}.",
-        *_unlabelled(table, frame, y_test),
+        *table.guesses,
+        *_unlabelled(table, frame, place, y_test),
     ]
     if (unseen := ~y_test.isin(y.unique())).any():
         classes = listed(y_test[unseen].unique().tolist())
@@ -146,14 +150,12 @@ def _text_columns(X: pd.DataFrame) -> list[str]:
 
 
 def _describe(table: Table, X: pd.DataFrame, y: "pd.Series[Any]", is_last: bool) -> list[str]:
-    sheet = f", sheet {table.source.sheet!r}" if table.source.sheet else ""
     missing = int(X.isna().to_numpy().sum())
     notes = [
-        f"Read {table.name}{sheet}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')}"
+        f"Read {table.name}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')}"
         + (f", {counted(missing, 'missing value')}." if missing else ".")
     ]
-    if skipped := table.layout.skipped_lines:
-        notes.append(f"Lines skipped as titles or units: {listed(skipped)}.")
+    notes += table.guesses
     if not table.layout.has_header:
         notes.append("There is no header, so the columns are named by position.")
     notes.append(
@@ -165,6 +167,11 @@ def _describe(table: Table, X: pd.DataFrame, y: "pd.Series[Any]", is_last: bool)
     return notes
 
 
-def _unlabelled(table: Table, frame: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
-    count = int(frame.drop(y.index).notna().any(axis=1).sum())
-    return [f"Left out {counted(count, 'row')} of {table.name} with no label."] if count else []
+def _unlabelled(table: Table, frame: pd.DataFrame, label: int, y: "pd.Series[Any]") -> list[str]:
+    rest = frame.drop(y.index).dropna(how="all")
+    if rest.empty:
+        return []
+    note = f"Left out {counted(len(rest), 'row')} of {table.name} with no label."
+    if words := sorted(set(rest[label].dropna().str.strip()) - {"", "?"}):
+        note += f" {listed(words)} counts as none: if that is a class, rename it."
+    return [note]

@@ -1,5 +1,6 @@
 """Read the columns that a trained classifier needs."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def read_features(
     """
     table = Table(data, columns)
     positions = find_columns(table, columns)
+    for guess in table.guesses:
+        warnings.warn(guess, stacklevel=2)
     frame = table.read(text={positions[name] for name in columns if name in text_columns})
     return typed_features(table, frame, positions, text_columns)
 

@@ -1,5 +1,6 @@
 """Turn a label column into classes, or say why it does not hold any."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -13,21 +14,30 @@ from spikefront.data.names import listed
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 
+_ADVICE = "Name the column of classes with --target"
 _MOST_FRACTIONAL_CLASSES = 20
 _LARGEST_EXACT_INTEGER = 2**53
+# Numbers that would lose something as such: "007", "010", "5%".
+_CODE = re.compile(r"0\d+|.*[$€£¥%].*")
 
 
 def read_labels(table: Table, column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Return the labels of the rows that have one, as integers if they all are, else as text."""
+    """Return the labels of the rows that have one, as integers if they all are, else as text.
+
+    Numbers take one spelling, so "1" and "1.0" are one class. Codes such as "010", or "1.1"
+    beside "1.10", stay as they are written.
+    """
     labels = as_text(column).dropna()
     if labels.empty:
         name = table.names[int(str(column.name))]
-        raise DataError(f"{table.name}: the label column {name!r} is empty.")
-    if holds_numbers(column) or all(map(is_number, labels.unique())):
-        numbers = as_numbers(table, column).dropna()
-        if ((numbers % 1 == 0) & (numbers.abs() < _LARGEST_EXACT_INTEGER)).all():
-            return numbers.astype(np.int64)
-    return labels
+        raise DataError(f"{table.name}: the label column {name!r} is empty. {_ADVICE}.")
+    spellings = labels.unique()
+    if not all(map(is_number, spellings)) or any(map(_CODE.fullmatch, spellings)):
+        return labels
+    numbers = as_numbers(table, labels)
+    if ((numbers % 1 == 0) & (numbers.abs() < _LARGEST_EXACT_INTEGER)).all():
+        return numbers.astype(np.int64)
+    return as_text(numbers) if numbers.nunique() == len(spellings) else labels
 
 
 def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -48,21 +58,21 @@ def check_classes(table: Table, position: int, labels: "pd.Series[Any]") -> None
     counts = labels.value_counts(sort=False)
     lone = counts.index[counts == 1].tolist()
     column = f"{table.name}: the label column {table.names[position]!r}"
-    advice = "Name the column of classes with --target"
     if len(counts) == 1:
         raise DataError(
             f"{column} has a single class, {listed(counts.index.tolist())}; "
-            f"a classifier needs two or more. {advice}."
+            f"a classifier needs two or more. {_ADVICE}."
         )
     mostly_lone = len(lone) > max(3, len(counts) / 3)
-    fractional = not holds_numbers(labels) and len(counts) > _MOST_FRACTIONAL_CLASSES
+    whole = holds_numbers(labels) or all(str(label).isdecimal() for label in counts.index)
+    fractional = not whole and len(counts) > _MOST_FRACTIONAL_CLASSES
     if (mostly_lone or fractional) and is_numeric(labels):
         raise DataError(
             f"{column} looks continuous: {len(counts):,} different numbers in {len(labels):,} "
-            f"rows. {advice}, or group the numbers into classes."
+            f"rows. {_ADVICE}, or group the numbers into classes."
         )
     if mostly_lone:
-        raise DataError(f"{column} has {len(lone):,} values that occur in one row only. {advice}.")
+        raise DataError(f"{column} has {len(lone):,} values that occur only once. {_ADVICE}.")
     limits.CLASSES.check(len(counts), column)
     if lone:
         row = labels.index[labels == lone[0]][0]

@@ -1,24 +1,29 @@
-"""Work out from a table's first lines how it is laid out."""
+"""Work out from a table's first lines how it is laid out.
 
+Exported scripts hold a copy of this module, so it uses only the standard library, `cells` and
+`names`.
+"""
+
+import csv
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
-from spikefront import limits
 from spikefront.data.cells import decimal_marks, is_gap, is_number, is_word
 from spikefront.data.names import is_made_up, made_up_name, name_key
-from spikefront.data.source import Source
-from spikefront.errors import DataError
 
 # In order of precedence: a comma in a file of semicolons is a decimal mark.
 _DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 100
+_FEWEST_SPECTRA = 8
 _LABEL_NAMES = {"class", "label", "target", "outcome", "species", "diagnosis"}
 
 Row = list[str]
+# Given a delimiter, reads the table from its start as `records` does.
+Reader = Callable[[str], Iterator[tuple[int, Row]]]
 
 
 @dataclass(frozen=True)
@@ -26,27 +31,43 @@ class Layout:
     """How to parse a table."""
 
     delimiter: str
-    decimal: str | None  # None if the first lines do not tell
+    decimal: str
+    is_decimal_sure: bool  # false if the first lines do not tell, and it goes by the delimiter
     names: tuple[str, ...]
     has_header: bool
+    has_unnamed_first: bool  # the header's first cell is empty
     fewest_cells: int  # a row may leave off unnamed, empty columns at its end
     lines_before_data: int
     skipped_lines: tuple[int, ...]  # titles and units
 
 
-def find_layout(source: Source, expected: Sequence[str] = ()) -> Layout:
+def records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, Row]]:
+    """Yield the cells of each line that is not blank, with the number of its last line."""
+    # White space is treated as pandas treats it, so that both count the same rows.
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip(" \n") for line in lines)
+    else:
+        lines = (line if delimiter in line or line.strip(" \t\n") else "" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in filter(None, reader):
+            yield reader.line_num, cells
+    except csv.Error as error:
+        raise csv.Error(f"line {reader.line_num}: {error}. Is a quotation mark open?") from None
+
+
+def find_layout(read: Reader, expected: Sequence[str], delimiter: str | None = None) -> Layout:
     """Find the delimiter, header and decimal mark. `expected` names help to find the header."""
-    delimiter = "," if source.sheet else _find_delimiter(source)
-    sample = [
-        (line, [cell.strip() for cell in cells])
-        for line, cells in islice(source.records(delimiter), _SAMPLE_ROWS)
-        if any(map(str.strip, cells))
-    ]
+    delimiter = delimiter or _find_delimiter(read)
+    filled = (record for record in read(delimiter) if any(map(str.strip, record[1])))
+    sample = list(islice(filled, _SAMPLE_ROWS))
     if not sample:
-        raise DataError(f"{source.name} is empty.")
-    lines, rows = [line for line, _ in sample], [row for _, row in sample]
+        raise csv.Error("the table is empty.")
+    lines = [line for line, _ in sample]
+    rows = [[cell.strip() for cell in cells] for _, cells in sample]
     width = _usual_width(rows)
-    limits.FEATURES.check(width - 1, source.name)
+    if delimiter == " ":  # NumPy's savetxt writes the header as a comment.
+        rows = [row[1:] if row[0] == "#" and len(row) == width + 1 else row for row in rows]
 
     header, start = _find_header(rows, width, expected)
     body = rows[start:]
@@ -60,11 +81,15 @@ def find_layout(source: Source, expected: Sequence[str] = ()) -> Layout:
     else:
         fewest = min(used, width)
     names = names + [""] * (width - len(names))
+    decimal = _find_decimal(body)
     return Layout(
         delimiter=delimiter,
-        decimal=_find_decimal(body, delimiter),
+        # Spreadsheets write semicolons where the comma is the decimal mark.
+        decimal=decimal or ("," if delimiter == ";" else "."),
+        is_decimal_sure=decimal is not None,
         names=tuple(" ".join(name.split()) or made_up_name(i) for i, name in enumerate(names)),
         has_header=header is not None,
+        has_unnamed_first=header is not None and not names[0],
         fewest_cells=fewest,
         lines_before_data=lines[start - 1] if start else 0,
         skipped_lines=tuple(lines[i] for i in range(start) if i != header),
@@ -80,30 +105,33 @@ def _used_width(row: Row) -> int:
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 
-def _find_delimiter(source: Source) -> str:
+def _find_delimiter(read: Reader) -> str:
     """Choose the delimiter that cuts most lines alike. `csv.Sniffer` trips over titles."""
 
-    def agreeing(delimiter: str) -> float:
-        with suppress(DataError):
-            rows = [row for _, row in islice(source.records(delimiter), _SAMPLE_ROWS)]
-            if rows and (width := _usual_width(rows)) > 1:
-                return sum(len(row) == width for row in rows) / len(rows)
-        return 0
+    def sample(delimiter: str) -> list[Row]:
+        with suppress(csv.Error):
+            return [row for _, row in islice(read(delimiter), _SAMPLE_ROWS)]
+        return []
 
-    shares = {delimiter: agreeing(delimiter) for delimiter in _DELIMITERS}
+    def agreeing(rows: Sequence[Row]) -> float:
+        width = _usual_width(rows) if rows else 0
+        return sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
+
+    shares = {delimiter: agreeing(sample(delimiter)) for delimiter in _DELIMITERS}
     best = max(shares, key=shares.__getitem__)
     if shares[best]:
         return best
-    return " " if agreeing(" ") > 0.5 else ","
+    rows = sample(" ")
+    # One column of words such as "dark red", under its name.
+    is_one_column = rows and len(rows[0]) == 1 and not any(map(is_number, rows[-1]))
+    return " " if agreeing(rows) > 0.5 and not is_one_column else ","
 
 
-def _find_decimal(body: Sequence[Row], delimiter: str) -> str | None:
+def _find_decimal(body: Sequence[Row]) -> str | None:
     votes = Counter(decimal_marks(cell) for row in body for cell in row[:_SAMPLE_COLUMNS])
-    if votes["."] or votes[","]:
-        return "," if votes[","] > votes["."] else "."
-    # Spreadsheets write semicolons where the comma is the decimal mark.
-    commas = any("," in cell and is_number(cell) for row in body for cell in row)
-    return "," if commas and delimiter == ";" else None
+    if not (votes["."] or votes[","]):
+        return None
+    return "," if votes[","] > votes["."] else "."
 
 
 def _find_header(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[int | None, int]:
@@ -121,8 +149,8 @@ def _find_header(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[
             header = fullest
         else:
             return None, first
-    below = rows[header + 1 : header + 2]
-    has_units = below and header + 2 < len(rows) and _are_units(below[0], numeric)
+    below = rows[header + 1 :]
+    has_units = len(below) > 1 and _are_units(below[0], below[1:], numeric)
     return header, header + (2 if has_units else 1)
 
 
@@ -143,14 +171,20 @@ def _row_naming(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
 
 
 def _first_data_row(rows: Sequence[Row], numeric: Sequence[int]) -> int:
-    def is_data(row: Row) -> bool:
+    def is_data(row: Row, below: Sequence[Row]) -> bool:
         numbers = sum(is_number(row[i]) for i in numeric)
         words = sum(is_word(row[i]) for i in numeric)
         if _is_full(row, rows[-1]):
             return numbers > words or not words
-        return not words and not is_word(row[0])
+        # A title is words in the first column, unless that is a category of the rows below.
+        full = [other for other in below if _is_full(other, rows[-1])]
+        return not words and (not is_word(row[0]) or _recurs(row, full[1:], 0))
 
-    return next((i for i, row in enumerate(rows) if is_data(row)), 0)
+    return next((i for i, row in enumerate(rows) if is_data(row, rows[i + 1 :])), 0)
+
+
+def _recurs(row: Row, below: Sequence[Row], column: int) -> bool:
+    return any(other[column] == row[column] for other in below)
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:
@@ -162,20 +196,36 @@ def _is_full(row: Row, data: Row) -> bool:
     return 2 * sum(map(bool, row)) > sum(map(bool, data))
 
 
-def _are_units(row: Row, numeric: Sequence[int]) -> bool:
-    return not any(map(is_number, row)) and sum(is_word(row[i]) for i in numeric) >= 2
+def _are_units(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bool:
+    """Recognise words above numbers, in a row that holds no number and no category."""
+    words = [i for i, cell in enumerate(row) if is_word(cell)]
+    if any(map(is_number, row)) or any(_recurs(row, below, i) for i in words):
+        return False
+    units = [row[i] for i in words if i in numeric]
+    # A lone word may have strayed into a row of data, unless it is in brackets as units are.
+    return len(units) > 1 or any(unit[0] + unit[-1] in ("()", "[]") for unit in units)
 
 
 def _are_names(row: Row, below: Sequence[Row], numeric: list[int], expected: Sequence[str]) -> bool:
     """Recognise a header that looks like data: words above words, or numbers above numbers."""
     if len(expected) > 1 and all(map(is_made_up, expected)):
         return False
-    recurs = [any(other[i] == cell for other in below) for i, cell in enumerate(row) if cell]
+    recurs = [_recurs(row, below, i) for i, cell in enumerate(row) if cell]
     if not numeric:
         return not any(recurs) and not all(map(is_gap, row))
     if name_key(row[-1]) in _LABEL_NAMES or name_key(row[0]) in _LABEL_NAMES:
         return bool(below) and not recurs[-1 if is_word(row[-1]) else 0]
-    # pandas numbers the columns of an array from 0.
     numbers = [cell for cell in row if is_number(cell)]
+    if is_word(row[-1]) and not recurs[-1] and _head_spectra(numbers, below):
+        return True
+    # pandas numbers the columns of an array from 0.
     counts_up = len(numbers) > 1 and numbers == [str(i) for i in range(len(numbers))]
     return counts_up and bool(below) and all("." in other[numeric[-1] - 1] for other in below[:5])
+
+
+def _head_spectra(numbers: Row, below: Sequence[Row]) -> bool:
+    """Recognise rising whole numbers, such as wavelengths or times, above rows of a few classes."""
+    if len(numbers) < 3 or len(below) < _FEWEST_SPECTRA or not all(map(str.isdecimal, numbers)):
+        return False
+    has_classes = 2 * len({row[-1] for row in below}) < len(below)
+    return has_classes and all(int(a) < int(b) for a, b in pairwise(numbers))

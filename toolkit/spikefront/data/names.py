@@ -1,8 +1,12 @@
-"""Column names: making them up, matching them and listing them in messages."""
+"""Column names: making them up, matching them and listing them in messages.
+
+Exported scripts hold a copy of this module and of `category_key`, so it uses nothing else but the
+standard library.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from spikefront.coding import category_key
 
@@ -22,6 +26,20 @@ def is_made_up(name: str) -> bool:
 def name_key(name: str) -> str:
     """Return what is compared when names are matched, by the same rule as for categories."""
     return category_key(unicodedata.normalize("NFC", name))
+
+
+def positions_by_key(names: Sequence[str]) -> dict[str, list[int]]:
+    """Return the positions of the names that have each `name_key`."""
+    positions: dict[str, list[int]] = {}
+    for i, name in enumerate(names):
+        positions.setdefault(name_key(name), []).append(i)
+    return positions
+
+
+def matches(name: str, names: Sequence[str], by_key: dict[str, list[int]]) -> list[int]:
+    """Return the positions of a name. Case counts only where it tells columns apart."""
+    alike = by_key.get(name_key(name), [])
+    return [i for i in alike if names[i] == name] or alike
 
 
 def listed(items: Iterable[object]) -> str:

@@ -1,8 +1,7 @@
 """Delimited text that can be read more than once, from a file, a workbook or a built-in table."""
 
-import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +10,8 @@ import charset_normalizer
 
 from spikefront import limits
 from spikefront.data.builtin import BUILT_IN, built_in_csv
-from spikefront.data.workbook import is_workbook, longest_sheet
+from spikefront.data.layout import records
+from spikefront.data.workbook import is_workbook, read_sheet
 from spikefront.errors import DataError
 
 # What spreadsheets write. Given every code page, a detector misreads tables with few words.
@@ -26,6 +26,7 @@ class Source:
     content: Path | bytes
     encoding: str = "utf-8"
     sheet: str | None = None
+    other_sheets: tuple[str, ...] = ()
 
     def open(self) -> io.TextIOWrapper:
         """Open the text, with every kind of line end read as one."""
@@ -36,24 +37,18 @@ class Source:
     def records(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         """Yield the cells of each line that is not blank, with the number of its last line."""
         with self.open() as text:
-            lines = (_as_pandas_sees(line, delimiter) for line in text)
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            try:
-                for cells in reader:
-                    if cells:
-                        yield reader.line_num, cells
-            except csv.Error as error:
-                raise DataError(
-                    f"{self.name}, line {reader.line_num}: {error}. Is a quotation mark left open?"
-                ) from error
+            yield from records(text, delimiter)
 
 
-def open_source(data: str | Path) -> Source:
-    """Find the file or built-in table that `data` names. A file wins over a built-in name."""
+def open_source(data: str | Path, expected: Sequence[str]) -> Source:
+    """Find the file or built-in table that `data` names. A file wins over a built-in name.
+
+    `expected` column names help to choose a workbook's sheet.
+    """
     path = Path(data).expanduser()
     try:
         if path.is_file():
-            return _open_file(path)
+            return _open_file(path, expected)
         if str(data) in BUILT_IN:
             return Source(str(data), built_in_csv(str(data)))
         problem = "not a regular file" if path.exists() else "no such file"
@@ -62,21 +57,14 @@ def open_source(data: str | Path) -> Source:
     raise DataError(f"{data}: {problem}. Give a table file, or one of: {', '.join(BUILT_IN)}.")
 
 
-def _open_file(path: Path) -> Source:
+def _open_file(path: Path, expected: Sequence[str]) -> Source:
     limits.TABLE_BYTES.check(path.stat().st_size, path.name)
     if is_workbook(path):
-        sheet, text = longest_sheet(path)
-        return Source(path.name, text.encode(), sheet=sheet)
+        text, sheet, others = read_sheet(path, expected)
+        return Source(path.name, text.encode(), sheet=sheet, other_sheets=others)
     # Rows of digits and punctuation look like noise to the detector, hence no threshold.
     match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=100).best()
     if match is None or "\0" in str(match):
         raise DataError(f"{path.name} is not a text table. Save it as CSV in UTF-8, or as .xlsx.")
     limits.ROWS.check(str(match).count("\n") - 1, path.name)
     return Source(path.name, path, "utf-8-sig" if match.encoding == "utf_8" else match.encoding)
-
-
-def _as_pandas_sees(line: str, delimiter: str) -> str:
-    """Treat white space as pandas does, so that both readers count the same rows."""
-    if delimiter == " ":
-        return line.replace("\t", " ").strip(" \n")
-    return line if delimiter in line or line.strip(" \t\n") else ""

@@ -1,9 +1,8 @@
 """A table parsed by pandas, which can name the line that a row came from."""
 
+import csv
 import warnings
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spikefront import limits
 from spikefront.data.cells import MISSING
 from spikefront.data.layout import find_layout
-from spikefront.data.names import counted, listed, name_key
+from spikefront.data.names import counted, listed, matches, name_key, positions_by_key
 from spikefront.data.source import open_source
 from spikefront.errors import DataError, suggestion
 
@@ -22,19 +22,38 @@ class Table:
     """A file or built-in table whose layout is known. Columns go by their position."""
 
     def __init__(self, data: str | Path, expected: Sequence[str] = ()) -> None:
-        self.source = open_source(data)
-        self.layout = find_layout(self.source, expected)
-        self.name = self.source.name
+        self.source = source = open_source(data, expected)
+        self.name = source.name
+        try:
+            self.layout = find_layout(source.records, expected, "," if source.sheet else None)
+        except csv.Error as error:
+            raise DataError(f"{self.name}: {error}") from error
         self.names = self.layout.names
+        limits.FEATURES.check(len(self.names) - 1, self.name)
+        self._positions = positions_by_key(self.names)
+
+    @property
+    def guesses(self) -> list[str]:
+        """Notes on the choices in reading that a user should be able to check."""
+        source, notes = self.source, []
+        if source.other_sheets:
+            others = listed(source.other_sheets)
+            notes.append(f"Of {self.name}, sheet {source.sheet!r} is read, and not {others}.")
+        if skipped := self.layout.skipped_lines:
+            notes.append(f"Lines of {self.name} skipped as titles or units: {listed(skipped)}.")
+        if source.encoding == "cp1252":
+            notes.append(
+                f"{self.name} is read as Windows-1252. If letters look wrong, save it in UTF-8."
+            )
+        return notes
 
     def has(self, name: str) -> bool:
         """Tell whether a column has this name, ignoring case and spaces."""
         return name_key(name) in self._positions
 
     def position(self, name: str) -> int:
-        """Find the one column of this name. Case counts only where it tells columns apart."""
-        alike = self._positions.get(name_key(name), [])
-        found = [i for i in alike if self.names[i] == name] or alike
+        """Find the one column of this name."""
+        found = matches(name, self.names, self._positions)
         if not found:
             raise DataError(f"{self.name} has no column {name!r}. {suggestion(name, self.names)}")
         if len(found) > 1:
@@ -48,12 +67,15 @@ class Table:
         """Parse the rows, indexed by their place among the data rows.
 
         A column of plain numbers comes back as numbers, unless it is in `text`; any other as
-        text. Rows of bare delimiters below the data are left off.
+        text. The columns in `text` keep their words for a missing value. Rows of bare delimiters
+        below the data are left off.
         """
-        frame = self._parse(dtype=dict.fromkeys(text, str))
+        gaps = sorted(MISSING)
+        missing = {i: [""] if i in text else gaps for i in range(len(self.names))}
+        frame = self._parse(dtype=dict.fromkeys(text, str), na_values=missing)
         # pandas guesses types block by block and turns some words into booleans.
         if mixed := [i for i in range(len(self.names)) if i not in text and _is_mixed(frame[i])]:
-            frame[mixed] = self._parse(dtype=str, usecols=mixed)
+            frame[mixed] = self._parse(dtype=str, usecols=mixed, na_values=gaps)
         # pandas pads a short row silently, which always leaves a gap in the last column.
         if frame[self.layout.fewest_cells - 1].hasnans:
             frame = frame.iloc[: self._check_rows()]
@@ -67,16 +89,12 @@ class Table:
         unit = "row" if self.source.sheet else "line"
         return f"{self.name}, {unit} {line}, column {self.names[column]!r}"
 
-    @cached_property
-    def _positions(self) -> dict[str, list[int]]:
-        positions = defaultdict(list)
-        for i, name in enumerate(self.names):
-            positions[name_key(name)].append(i)
-        return positions
-
     def _records(self) -> Iterator[tuple[int, list[str]]]:
-        records = self.source.records(self.layout.delimiter)
-        return (record for record in records if record[0] > self.layout.lines_before_data)
+        try:
+            records = self.source.records(self.layout.delimiter)
+            yield from (record for record in records if record[0] > self.layout.lines_before_data)
+        except csv.Error as error:
+            raise DataError(f"{self.name}, {error}") from error
 
     def _parse(self, **options: Any) -> pd.DataFrame:
         layout = self.layout
@@ -89,13 +107,12 @@ class Table:
                 frame: pd.DataFrame = pd.read_csv(
                     text,
                     sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-                    decimal=layout.decimal or ".",
+                    decimal=layout.decimal,
                     header=None,
                     names=range(len(self.names)),
                     index_col=False,
                     skipinitialspace=True,
                     keep_default_na=False,
-                    na_values=sorted(MISSING),
                     **options,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:

@@ -7,7 +7,8 @@ from itertools import compress
 from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
-from spikefront.data import cells
+from spikefront.coding import category_key
+from spikefront.data import cells, layout, names
 from spikefront.equations import syntax
 from spikefront.equations.chain import EFFICACY
 from spikefront.equations.renaming import rename
@@ -57,7 +58,7 @@ def to_brian2(classifier: Classifier) -> str:
         half_up=_HALF_UP,
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
-        cell_rules=_cell_rules(),
+        reading_rules=_reading_rules(),
         **parts,
     )
 
@@ -79,11 +80,14 @@ def _fuzzy(classifier: FuzzyClassifier, terminals: list[tuple[Any, ...]]) -> dic
     }
 
 
-def _cell_rules() -> str:
-    """Return the source that tells numbers from gaps, so that script and toolkit read alike."""
-    source = inspect.getsource(cells).encode("ascii", "backslashreplace").decode()
-    imports = [node for node in ast.parse(source).body if isinstance(node, ast.Import)]
-    return "\n".join(source.splitlines()[imports[-1].end_lineno :]).strip()
+def _reading_rules() -> str:
+    """Return the toolkit's own source for layouts, names and numbers, so that both read alike."""
+    parts = [inspect.getsource(category_key)]
+    for source in map(inspect.getsource, (names, cells, layout)):
+        body = ast.parse(source).body
+        imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
+        parts.append("\n".join(source.splitlines()[imports[-1].end_lineno :]))
+    return "\n\n\n".join(map(str.strip, parts)).encode("ascii", "backslashreplace").decode()
 
 
 def _units(*parameters: Mapping[str, str]) -> list[str]:
