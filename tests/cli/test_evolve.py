@@ -98,6 +98,7 @@ def test_fuzzy_writes_a_run_that_predicts(spikefront):
         ("cancer --class-weight benign", "pairs such as"),
         ("cancer --class-weight benin=2", "Did you mean 'benign'"),
         ("cancer --class-weight benign=-1", "must not be negative"),
+        ("cancer --class-weight benign=nan", "give a finite weight"),
         ("cancer --runs 99999999", "the limit is"),
         ("cancer --out file/run", "Not a directory"),
     ],
@@ -109,6 +110,12 @@ def test_bad_input_ends_in_one_line_and_leaves_no_run(spikefront, words, message
     assert done.err.splitlines()[-1].startswith("error: ")
     assert message in done.err.splitlines()[-1]
     assert not list(Path().glob("runs/*"))
+
+
+def test_a_wrong_fuzzy_setting_is_named_as_its_option(spikefront):
+    assert (
+        "error: --rules-per-class: " in spikefront("fuzzy", "cancer", "--rules-per-class", 999).err
+    )
 
 
 @pytest.mark.parametrize("words", ["--jobs 0", "--seed -1", "--runs x", "--target-ms 1"])

@@ -172,6 +172,18 @@ def test_a_checkpoint_of_another_run_is_refused(run, tmp_path, monkeypatch, meth
         finish(run, tmp_path / "a")
 
 
+def test_a_cut_off_front_is_made_again_beside_the_users_own_networks(run, tmp_path):
+    finish(run, tmp_path)
+    (tmp_path / "networks/000-pruned.json").write_text("mine")
+    before = contents(tmp_path)
+    (tmp_path / "front.json").write_text("{")
+    with pytest.raises(FormatError, match=r"cut off.* Delete it to search again"):
+        finish(run, tmp_path)
+    (tmp_path / "front.json").unlink()
+    finish(run, tmp_path)
+    assert contents(tmp_path) == before
+
+
 def test_other_versions_are_pointed_out(run, tmp_path):
     old = replace(run)
     old.settings["versions"]["deap"] = "0.1"

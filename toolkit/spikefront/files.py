@@ -21,10 +21,8 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         draft.replace(path)
     except OSError as error:
-        error.filename, error.filename2 = (
-            str(path),
-            None,
-        )  # not the draft, which the user never sees
+        # The user never sees the draft.
+        error.filename, error.filename2 = str(path), None
         raise
     finally:
         draft.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spikefront.cli import summary
 from spikefront.cli.console import note
-from spikefront.cli.settings import build_method
+from spikefront.cli.settings import build_method, naming_options
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
@@ -27,7 +27,10 @@ def fuzzy(args: Namespace) -> None:
     nested = {
         field: given.pop(field)[1] for field in ("neuron", "rules_per_class") if field in given
     }
-    _search(dataset, build_method(FuzzyMethod, given, dataset).adjusted(**nested), args)
+    method = build_method(FuzzyMethod, given, dataset)
+    with naming_options(args.settings):
+        method = method.adjusted(**nested)
+    _search(dataset, method, args)
 
 
 def _read(args: Namespace) -> Dataset:

@@ -1,6 +1,8 @@
 """From the options that were given to the settings of a method."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from spikefront.coding import category_key
@@ -19,8 +21,15 @@ def build_method(kind: type[Kind], given: Mapping[str, tuple[str, Any]], dataset
             raise SpikefrontError(f"{option} needs --preset jin2007.")
     if values.get("class_weight", "balanced") != "balanced":
         values["class_weight"] = _class_weights(values["class_weight"], dataset)
-    try:
+    with naming_options(given):
         return kind(**values)
+
+
+@contextmanager
+def naming_options(given: Mapping[str, tuple[str, Any]]) -> Iterator[None]:
+    """Let a complaint about a field name the option that set it."""
+    try:
+        yield
     except SpikefrontError as error:
         field, _, problem = str(error).partition(": ")
         if (field := field.split(".")[0]) not in given:
@@ -39,6 +48,8 @@ def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
             raise SpikefrontError(
                 f"--class-weight: write 'balanced' or pairs such as rare=5,common=1, not {pair!r}."
             ) from None
+        if not math.isfinite(weight):
+            raise SpikefrontError(f"--class-weight: give a finite weight, not {number!r}.")
         if category_key(name) not in classes:
             hint = suggestion(name, map(str, classes.values()))
             raise SpikefrontError(f"--class-weight: there is no class {name!r}. {hint}")

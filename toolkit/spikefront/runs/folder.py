@@ -1,8 +1,8 @@
 """A run in its folder, from which it goes on after any interruption."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -61,7 +61,8 @@ class RunFolder:
     @property
     def finished(self) -> bool:
         """Whether the run has ended, so that `evolve` only reads its front."""
-        return results.is_finished(self.path)
+        with _deletable("search again"):
+            return results.is_finished(self.path)
 
     @property
     def begun(self) -> bool:
@@ -123,13 +124,10 @@ class RunFolder:
         states = {}
         for seed in self.run.seeds:
             if (path := self._checkpoint(seed)).exists():
-                try:
-                    with CHECKPOINT_FILE.reading(path) as content:
-                        if (content["run"], content["seed"]) != (self.run.fingerprint, seed):
-                            raise FormatError("it belongs to another run.")
-                        states[seed] = content["state"]
-                except FormatError as error:
-                    raise FormatError(f"{error} Delete it to begin that search again.") from None
+                with _deletable("begin that search again"), CHECKPOINT_FILE.reading(path) as kept:
+                    if (kept["run"], kept["seed"]) != (self.run.fingerprint, seed):
+                        raise FormatError("it belongs to another run.")
+                    states[seed] = kept["state"]
         return states
 
     def _save(self, seed: int, state: State) -> None:
@@ -144,3 +142,12 @@ class RunFolder:
         for pattern in patterns:
             for path in list(self.path.glob(pattern)):
                 path.unlink()
+
+
+@contextmanager
+def _deletable(purpose: str) -> Iterator[None]:
+    """Add the way out to the complaint about a file that the run can make again."""
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(f"{error} Delete it to {purpose}.") from None

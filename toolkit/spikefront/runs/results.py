@@ -21,7 +21,7 @@ DERIVED = (
     "front.csv",
     "history.csv",
     "network.json",
-    "networks/[0-9][0-9][0-9]*.json",
+    *(f"networks/{'[0-9]' * digits}.json" for digits in (3, 4, 5)),
     "front.png",
     "network.png",
     REPORT_NAME,
