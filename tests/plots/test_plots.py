@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,12 @@ def test_progress_has_a_line_for_each_run(ax):
         [[0, 0.4], [1, 0.2]],
         [[0, 0.3]],
     ]
+
+
+def test_level_progress_stays_clear_of_the_edge(ax):
+    history = pd.DataFrame({"generation": [0, 1], "fit": [0.2, 0.1999]})
+    limits = plots.plot_progress(replace(front_of(), history=history), ax).get_ylim()
+    assert limits == pytest.approx((0, 0.21))
 
 
 @pytest.mark.parametrize("size", [5, 25, 250])

@@ -22,6 +22,12 @@ def test_users_text_is_never_markup(run):
     assert data_of(path)["classes"] == list(front.chosen.classes)
 
 
+def test_networks_are_numbered_as_their_files(run):
+    _, _, path = run
+    assert re.findall(r">(\d+)</button>", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
+    assert data_of(path)["networks"][2]["title"].startswith("Network 2 ")
+
+
 def test_confusion_matrices_give_the_errors_of_the_front(run):
     front, _, path = run
     for network, row in zip(data_of(path)["networks"], front.table.itertuples(), strict=True):

@@ -93,6 +93,8 @@ def plot_progress(front: Front, ax: Axes | None = None) -> Axes:
             drawstyle="steps-post",
             marker="o" if len(run) == 1 else "",
         )
+    ax.update_datalim([(0, 0)], updatex=False)  # The margin above then goes by the whole height.
+    ax.autoscale_view()
     ax.set(xlabel="generation", ylim=(0, None), axisbelow=True)
     ax.set_ylabel(f"lowest {title(front.objectives[0])}", **literal())
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

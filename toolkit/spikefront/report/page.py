@@ -51,7 +51,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         drawn, neurons = diagram(classifier)
         networks.append(
             {
-                "title": f"{row + 1} of {len(front)}{marks} · {heads[0]}: {cells[0]}",
+                "title": f"Network {row}{marks} · {heads[0]}: {cells[0]}",
                 "measures": list(zip(heads, cells, strict=True)),
                 "diagram": drawn,
                 "rules": rule_base(classifier),
