@@ -123,3 +123,8 @@ def test_a_negative_seed_and_a_third_class_are_refused():
         sf.evolve(X, Y, sf.Jin2007(), seed=-1)
     with pytest.raises(SpikefrontError, match="Leave out the preset"):
         sf.evolve(X, np.arange(80) % 3, sf.Jin2007())
+
+
+def test_inputs_must_fire_within_the_simulation():
+    with pytest.raises(sf.SpikefrontError, match="input_ms must be before duration_ms"):
+        sf.Jin2007(input_ms=60)

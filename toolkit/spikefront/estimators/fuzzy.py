@@ -40,7 +40,7 @@ class FuzzySpikingClassifier(FrontClassifier):
     design, clustering, learning
         All further settings: a `Design`, a `Clustering` and a `ModifiedHebbian`.
     backend
-        ``"compiled"`` or ``"brian2"``.
+        ``"compiled"`` or ``"brian2"``, for the search. Prediction is compiled wherever it can be.
     random_state
         The same number gives the same rules.
     n_jobs

@@ -46,7 +46,7 @@ class ParetoSpikingClassifier(FrontClassifier):
     population_size, generations
         None for the method's own. The default search stops earlier once its front stops improving.
     backend
-        ``"compiled"`` or ``"brian2"``.
+        ``"compiled"`` or ``"brian2"``, for the search. Prediction is compiled wherever it can be.
     random_state
         The same number gives the same front.
     n_jobs

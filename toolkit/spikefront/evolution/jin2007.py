@@ -49,6 +49,8 @@ class Jin2007(NetworkMethod):
     def _check(self) -> Self:
         if self.target_ms[0] == self.target_ms[1] or max(self.target_ms) >= self.duration_ms:
             raise ValueError("target_ms must be two different times before duration_ms")
+        if self.input_ms >= self.duration_ms:
+            raise ValueError("input_ms must be before duration_ms, or late inputs never arrive")
         return self
 
     def start(self, X: Any, y: Any, seed: int = 0, n_threads: int = 1) -> "Jin2007Search":
