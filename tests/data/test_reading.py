@@ -61,6 +61,7 @@ SAME = {
     "spaces": CLEAN.replace(",", " , "),
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "trailing delimiters in data": HEADER + BODY.replace("\n", ",\n"),
+    "one trailing delimiter": CLEAN.replace("red,a\n4", "red,a,\n4"),
     **{gap: CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "N/a", "Null", "-", "#DIV/0!")},
 }
 
@@ -78,7 +79,7 @@ def test_reads_as_the_clean_file(write, form):
     assert_reads_clean(write(SAME[form]))
 
 
-def test_reads_the_longest_sheet_of_a_workbook(tmp_path):
+def test_reads_the_fullest_sheet_of_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["About these data"])
     sheet = book.create_sheet("Data")

@@ -117,10 +117,11 @@ class Table:
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
                 self._check_rows()
-                raise DataError(
-                    f"{self.name}: {str(error).strip()}. "
-                    "Look for an open quotation mark, or delimiters at the end of a line."
-                ) from error
+                if "usecols" in options:
+                    problem = str(error).strip()
+                    raise DataError(f"{self.name}: {problem}. Is a quotation mark open?") from error
+                # Only empty cells are too many. Told which columns to use, pandas passes over them.
+                return self._parse(**options, usecols=range(len(self.names)))
         return frame
 
     def _check_rows(self) -> int:
