@@ -13,6 +13,13 @@ def test_matches_names_and_ignores_other_columns(write):
     assert X.to_dict("list") == {"a": [1.0], "b": [2.0]}
 
 
+def test_booleans_are_numbers_for_a_network_that_learned_them_so(write):
+    X = read_features(write("a,b\nTrue,FALSE\nFalse,\n,TRUE\n"), ["a", "b"])
+    np.testing.assert_array_equal(X, [[1, 0], [0, np.nan], [np.nan, 1]])
+    with pytest.raises(DataError, match="'True' is not a number"):
+        read_features(write("a,b\n1,2\n3,True\n"), ["a", "b"])
+
+
 def test_text_columns_stay_text(write):
     X = read_features(write("code,x\n007,1\n1.50,2\n"), ["code"], ["code"])
     assert X["code"].tolist() == ["007", "1.50"]

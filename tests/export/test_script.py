@@ -88,6 +88,7 @@ def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, cap
         b"a,b\ncm,kg\n1,2\n3,4\n5,6\n",
         b"A title\n1,2\n3,4\n",
         b"a;b\n1.234;2.5\n",
+        b"a,b\nTrue,1\nFALSE,2\n",
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles)")

@@ -14,6 +14,7 @@ MISSING = frozenset(
 _NO_NUMBER = re.compile(
     r"none|null|nan|missing|n/?a|n\.a\.|[-.\u2013\u2014]+|#[a-z/0]+[!?]", re.IGNORECASE
 )
+_TRUTHS = {"false": "0", "true": "1"}
 _DECORATION = re.compile(r"^([-+]?)[$€£¥] ?| ?[$€£¥%]$")
 _NUMBER = {
     decimal: re.compile(
@@ -39,6 +40,9 @@ def plain_numbers(cells: Sequence[str], decimal: str, is_sure: bool) -> list[str
     The mark is `decimal`, unless only the other one fits the column. If `decimal` is a guess, it
     does not turn the other mark into a thousands separator.
     """
+    truths = [_TRUTHS.get(cell.strip().lower()) for cell in cells]
+    if all(truths):  # A column of booleans, as pandas, R and spreadsheets write one.
+        return list(map(str, truths))
     other = "." if decimal == "," else ","
     readings = [[plain_number(cell, decimal) for cell in cells]]
     if not (is_sure and all(readings[0])):
