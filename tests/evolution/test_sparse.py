@@ -143,6 +143,7 @@ def test_tiny_budgets_and_extreme_time_scales(given, least):
         (["00", "01", "10", "11", "11"], [0, 1, 1, 0, 1], False),
         (["00", "01", "10"], [0, 1, 1], False),
         (["0", "1", "2"], [0, 1, 1], False),
+        (["00", "01", "10", "11", "20", "21"], [0, 1, 1, 0, 0, 1], True),
     ],
 )
 def test_a_truth_table_is_complete_and_has_no_contradiction(rows, labels, expected):

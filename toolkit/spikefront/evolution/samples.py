@@ -5,6 +5,7 @@ table is filled up with made-up rows near the real ones. Two ordinary models, fi
 rows, label them. Those models are then dropped: they take no part in any prediction.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -30,16 +31,18 @@ def rows_wanted(n_features: int) -> int:
 
 
 def is_truth_table(table: pd.DataFrame, labels: Numbers) -> bool:
-    """Whether the rows give one class to each combination of two-valued features, as XOR's do.
+    """Whether the rows give one class to each combination of the features' values, as XOR's do.
 
     Such a table leaves nothing to generalise to, and made-up rows could only outvote it.
     """
     n_values = table.nunique(dropna=False)
-    if n_values.max() != 2:
+    n_combinations = math.prod(n_values.tolist())
+    # The values of a single feature are always complete.
+    if n_combinations > len(table) or 2 < n_combinations == n_values.max():
         return False
     rows = table.set_axis(range(table.shape[1]), axis="columns")
     n_distinct, n_labelled = (len(one.drop_duplicates()) for one in (rows, rows.assign(y=labels)))
-    return n_distinct == n_labelled == 2 ** int((n_values == 2).sum())
+    return n_distinct == n_labelled == n_combinations
 
 
 def thinned(labels: Numbers, most: int, rng: np.random.Generator) -> tuple[Numbers, Floats]:
