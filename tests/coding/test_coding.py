@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spikefront.coding import SCHEMES, Channel, Coding, FirstToFire, NearestTarget, fit_coding
@@ -35,6 +35,7 @@ def test_receptive_fields_are_gaussians_round_even_centres():
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=12), VALUES)
+@example([(0, 0), (1, 1e-313), (2, 2e-313), (3, 1)], 5e-314)
 def test_an_input_stays_in_its_span_and_reads_only_its_own_column(rows, other):
     X = np.array(rows, dtype=float)
     coding = fit_coding(X, list(SCHEMES), (2, 5))

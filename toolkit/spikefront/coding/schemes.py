@@ -29,6 +29,8 @@ Schemes = Annotated[tuple[str | Scheme, ...], pydantic.BeforeValidator(_several)
 
 #: Only the commonest categories of a column get inputs; the rest count as "any other".
 MOST_CATEGORIES = 64
+#: Between knots that are closer, as p-values can be, the slope would overflow.
+_LEAST_GAP = 1e-300
 _QUANTILES = np.unique([*np.linspace(0, 1, 17), 1 / 64, 1 / 32, 31 / 32, 63 / 64])
 
 
@@ -138,7 +140,8 @@ def _curves(known: Floats, schemes: list[Scheme], span: tuple[float, float]) -> 
     for scheme in schemes if known.min() < known.max() else ():
         for suffix, knots, levels in _made_by(scheme, known):
             knots, distinct = np.unique(knots, return_index=True)
-            values = span[0] + levels[distinct] * (span[1] - span[0])
+            apart = np.diff(knots, prepend=-np.inf) > _LEAST_GAP
+            knots, values = knots[apart], span[0] + levels[distinct[apart]] * (span[1] - span[0])
             made.setdefault((*knots, *values), (suffix, knots, values))
     return list(made.values())
 
