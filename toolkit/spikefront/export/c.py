@@ -14,7 +14,7 @@ from spikefront.equations.program import first_spike_program
 from spikefront.errors import SpikefrontError
 from spikefront.export.rendering import render
 from spikefront.network import Population
-from spikefront.simulation.clock import _HALF_UP, Clock
+from spikefront.simulation.clock import HALF_UP, Clock
 
 #: The functions of equations that <math.h> lacks or names otherwise: parameters, and a body.
 _FUNCTIONS = {
@@ -54,7 +54,7 @@ def to_c(classifier: Classifier) -> str:
         code=classifier.neuron.code,
         network=network,
         clock=clock,
-        half_up=_HALF_UP,
+        half_up=HALF_UP,
         program=program,
         bodies=bodies,
         functions={

@@ -17,7 +17,7 @@ from spikefront.export.rendering import render
 from spikefront.fuzzy import FuzzyClassifier
 from spikefront.network import Population
 from spikefront.runs.tabular import PREDICTION_HEADER, prediction_lines
-from spikefront.simulation.clock import _HALF_UP, Clock
+from spikefront.simulation.clock import HALF_UP, Clock
 
 _LINE = 76
 #: Neurons and synapses in one Brian2 network, which bounds the script's memory.
@@ -55,7 +55,7 @@ def to_brian2(classifier: Classifier) -> str:
         code=code,
         clock=Clock(classifier.duration_ms, classifier.dt_ms),
         batch=max(1, _BATCH_SIZE // (network.n_neurons + len(terminals))),
-        half_up=_HALF_UP,
+        half_up=HALF_UP,
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
         reading_rules=_reading_rules(),

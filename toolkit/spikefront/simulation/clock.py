@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +13,7 @@ from spikefront.errors import SpikefrontError
 #: Step numbers, in which infinity stands for no spike.
 Steps = NDArray[np.float32]
 
-_HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
+HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Clock:
             )
         limits.STEPS.check(self.duration_ms / self.dt_ms)
 
-    @property
+    @cached_property
     def n_steps(self) -> int:
         """The number of steps."""
         return int(self.steps(self.duration_ms))
@@ -38,7 +39,7 @@ class Clock:
     def steps(self, time_ms: ArrayLike) -> NDArray[np.float64]:
         """Return the nearest step to each time."""
         exact: NDArray[np.float64] = np.asarray(time_ms, dtype=float) / self.dt_ms
-        return np.floor(exact + _HALF_UP)
+        return np.floor(exact + HALF_UP)
 
     def spike_steps(self, time_ms: ArrayLike) -> Steps:
         """Return the step of each spike; NaN and what comes after the end are no spike."""
