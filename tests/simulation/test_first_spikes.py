@@ -1,5 +1,7 @@
 """First spikes: the compiled kernel against stock Brian2 and against closed forms."""
 
+import os
+import platform
 from functools import cache
 
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 import spikefront as sf
 from spikefront.errors import DivergenceError, LimitError, SpikefrontError
 from spikefront.network import Population
+from spikefront.simulation.compiled import CompiledKernel
 
 BUILT_IN = ["srm_alpha", "lif", "izhikevich", "adex"]
 BACKENDS = ["compiled", "brian2"]
@@ -121,7 +124,7 @@ def test_the_alpha_neuron_follows_equations_1_to_3_of_jin_et_al(duration_ms, dt_
     assert_agree(np.where(np.isnan(actual), np.inf, actual), np.array(expected))
 
 
-@pytest.mark.parametrize("model", ["srm_alpha", "lif", "never leaks", "rings"])
+@pytest.mark.parametrize("model", ["srm_alpha", "lif", "never leaks", "rings", "blows up"])
 def test_many_weak_inputs_with_long_gaps_add_up_as_in_brian2(model):
     compiled, stock = (sf.Simulator(simulator(model).neuron, 300, 0.5, name) for name in BACKENDS)
     rng, networks = np.random.default_rng(0), []
@@ -135,6 +138,19 @@ def test_many_weak_inputs_with_long_gaps_add_up_as_in_brian2(model):
     expected = stock.first_steps(Population.of(networks), inputs)
     assert np.isinf(expected).mean() > 0.1
     assert_agree(compiled.first_steps(Population.of(networks), inputs), expected)
+
+
+@pytest.mark.parametrize("single", [True, False])
+@pytest.mark.parametrize("target", ["", " -march=x86-64"][: 1 + (platform.machine() == "x86_64")])
+def test_inputs_that_arrive_together_are_summed_at_any_vector_width(target, single, monkeypatch):
+    monkeypatch.setenv("CXX", os.environ.get("CXX", "c++") + target)
+    stock = simulator("izhikevich", "brian2")
+    rng, weight = np.random.default_rng(0), simulator("izhikevich").response.firing_weight
+    population = Population.of(sf.random_networks(20, weight, rng, 20, 8))
+    inputs = stock.clock.spike_steps(rng.integers(3, size=(10, 100)))
+    kernel = CompiledKernel(stock.neuron, stock.clock, single)
+    expected = stock.first_steps(population, inputs)
+    assert_agree(kernel.first_steps(population, inputs, False, 1), expected)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

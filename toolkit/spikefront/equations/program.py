@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from spikefront.equations.lowering import Block
 from spikefront.equations.neuron import Neuron
-from spikefront.equations.values import Value
+from spikefront.equations.values import Value, add_the_weight
 from spikefront.errors import ModelError
 
 Floats = NDArray[np.float64]
@@ -51,6 +51,8 @@ class Program:
     threshold: list[str]
     #: These also read the weight ``w``.
     receive: list[str]
+    #: Whether the inputs of one step act like one input with the sum of their weights.
+    additive: bool
     linear: LinearForm | None
 
 
@@ -104,6 +106,10 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         integrate=integrate,
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
+        additive=add_the_weight(
+            after - Value(block, 0.0, {before: 1.0})
+            for before, after in zip(state.values(), received, strict=True)
+        ),
         linear=_linear_form(list(state.values()), stepped, received, margin, "=" in test)
         if centred
         else None,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from spikefront.equations.chain import EFFICACY, Chain
 from spikefront.equations.lowering import Block
 from spikefront.equations.neuron import Neuron
-from spikefront.equations.values import Value
+from spikefront.equations.values import Value, add_the_weight
 
 #: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
 _LONG_AGO = -1e4
@@ -123,7 +123,7 @@ class _NeuronLowering:
         lines, block = self._stored(block), self._block(slots=[])
         block.run(self.code.on_input)
         changes = [block.values[name] - before[name] for name in self.code.initial]
-        return lines, all(not c.constant and c.terms.keys() <= {"w"} for c in changes)
+        return lines, add_the_weight(changes)
 
     def _block(self, slots: list[float] | None = None) -> Block:
         constants = {**self.code.constants, "dt": self.dt, "not_refractory": 1.0}

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +26,11 @@ def _add(left: float, right: float) -> float:
     """Add, and let what cancels up to rounding be zero, so that a resting neuron rests."""
     total = left + right
     return 0.0 if abs(total) < _ROUNDING * abs(left) else total
+
+
+def add_the_weight(changes: Iterable[Value]) -> bool:
+    """Whether an input with these changes to the state adds only multiples of its weight."""
+    return all(not change.constant and change.terms.keys() <= {"w"} for change in changes)
 
 
 class Value:

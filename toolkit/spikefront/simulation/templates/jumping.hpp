@@ -120,14 +120,14 @@ class Jumper {
   private:
     static inline Mask step_of(Keys key) { return (Mask)(key >> INDEX_BITS); }
 
-    inline __attribute__((always_inline)) void kicks_of(const Keys* key, Real* kick) const {
+    ALWAYS_INLINE void kicks_of(const Keys* key, Real* kick) const {
         EACH_VECTOR kick[v] = look_up(kicks, (Mask)key[v]);
         for (int page = TABLE; page < count; page += TABLE) EACH_VECTOR
             kick[v] = (key[v] & (MOST_TERMINALS - 1)) >= page ? look_up(kicks + page, (Mask)key[v]) : kick[v];
     }
 
     // Go as far as p rises below the level. If it is to fire, it does so one step later.
-    inline __attribute__((always_inline)) void bisect(const Real* p_from, const Real* u_from, const Keys* key,
+    ALWAYS_INLINE void bisect(const Real* p_from, const Real* u_from, const Keys* key,
                                                       const Keys* next, Real* spike) const {
         Real p[VECTORS], u[VECTORS];
         Mask step[VECTORS], longest = {};

@@ -5,7 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
-#define INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define INLINE static ALWAYS_INLINE
 #define UNROLL _Pragma("GCC unroll 32")
 
 #if defined(__AVX512F__)
@@ -63,6 +64,25 @@ INLINE bool any(Mask mask) {
     uint64_t halves[2];
     std::memcpy(halves, &mask, sizeof halves);
     return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+// Write the lanes that are below `limit` end to end, and return their number. `to` must have room
+// for all lanes.
+INLINE int keep_below(Mask values, Whole limit, Whole* to) {
+#if defined(__AVX512F__)
+    typedef int Words __attribute__((vector_size(64)));
+    const Words words = (Words)values;
+    // In double precision a lane is two words, and both take its test.
+    const unsigned short kept = SINGLE ? __builtin_ia32_cmpd512_mask(words, Words{} + int(limit), 1 /* less */, -1)
+                                       : __builtin_ia32_cmpd512_mask((Words)(values < limit), Words{}, 4 /* not equal */, -1);
+    const Words packed = __builtin_ia32_compresssi512_mask(words, words, kept);
+    std::memcpy(to, &packed, sizeof packed);
+    return __builtin_popcount(kept) / (SINGLE ? 1 : 2);
+#else
+    int count = 0;
+    UNROLL for (int l = 0; l < LANES; ++l) to[count] = values[l], count += values[l] < limit;
+    return count;
 #endif
 }
 

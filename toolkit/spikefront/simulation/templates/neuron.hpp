@@ -6,6 +6,7 @@
 constexpr int VECTORS = VECTOR_BYTES == 64 ? 6 : 4;
 constexpr int BLOCK = VECTORS * LANES;
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
+#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
 
 // One terminal: its source's spikes in the present block, and its delay in steps.
 struct Terminal {

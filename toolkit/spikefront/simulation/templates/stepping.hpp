@@ -3,10 +3,9 @@
 // Each lane has its own clock. It starts at its first input, from the state that the neuron has by
 // then without any, and advances a window of steps at a time.
 //
-// The generated file defines N_STATE, N_CONSTANTS, LINEAR, integrate, fires and receive.
+// The generated file defines N_STATE, N_CONSTANTS, LINEAR, ADDITIVE, integrate, fires and receive.
 
-constexpr int WINDOW = LINEAR ? 16 : 32, LONGEST_WINDOW = 128;
-#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
+constexpr int LONGEST_WINDOW = 4 * WINDOW;
 
 // Mirrors model in compiled.py.
 struct Model {
@@ -24,14 +23,10 @@ struct Model {
 };
 
 class Stepper {
-    struct Arrival {
-        Real step[VECTORS];  // counted from each lane's clock, once it is in `active`
-        Real weight;
-    };
-
     const Model& model;
     Real k[N_CONSTANTS];
-    std::vector<Arrival> arrivals, active;
+    std::vector<Arrival> arrivals;
+    Inbox inbox;
 
   public:
     explicit Stepper(const Model& model) : model(model) {
@@ -40,7 +35,7 @@ class Stepper {
 
     // A lane's clock is the step whose inputs it takes next, or infinity once it is done.
     void run(const Terminal* terminals, int count, Real* __restrict spike, Real* __restrict diverged) {
-        if (arrivals.size() <= size_t(count)) arrivals.resize(count + 1), active.resize(count + 1);
+        if (arrivals.size() < size_t(count)) arrivals.resize(count);
         for (int c = 0; c < count; ++c) {
             EACH_VECTOR arrivals[c].step[v] = terminals[c].arrival(v);
             arrivals[c].weight = splat(terminals[c].weight);
@@ -48,7 +43,6 @@ class Stepper {
         const Real never = splat(INFINITY), end = splat(model.n_steps);
         const Real alone_spike = splat(model.alone_spike);
         const Arrival* const all = arrivals.data();
-        Arrival* const due = active.data();
         Real now[VECTORS], x[VECTORS][N_STATE];
         EACH_VECTOR now[v] = end;
         for (int c = 0; c < count; ++c) EACH_VECTOR now[v] = smaller(all[c].step[v], now[v]);
@@ -59,19 +53,13 @@ class Stepper {
             now[v] = early ? never : now[v];
         }
         for (int window = WINDOW / 2; any(earliest(now) < end - 1);) {
-            int n_due = 0;
-            Real soonest = never;
-            for (int c = 0; c < count; ++c) {
-                Real wait = never;
-                EACH_VECTOR wait = earlier(wait, due[n_due].step[v] = all[c].step[v] - now[v]);
-                due[n_due].weight = all[c].weight;
-                n_due += any(wait < WINDOW);
-                soonest = earlier(soonest, wait);
-            }
+            const bool due = inbox.fill(all, count, now);
             // Windows grow while no input is due. Not for a linear neuron: when it skips, and so how
             // it rounds, must not depend on its neighbours.
-            if (LINEAR || n_due) window = WINDOW;
+            if (LINEAR || due) window = WINDOW;
             else {
+                Real soonest = never;
+                for (int c = 0; c < count; ++c) EACH_VECTOR soonest = earlier(soonest, all[c].step[v] - now[v]);
                 const Real idle = earlier(soonest, end - earliest(now));
                 window = 2 * window < LONGEST_WINDOW ? 2 * window : LONGEST_WINDOW;
                 while (window > WINDOW && any(idle < Scalar(window))) window /= 2;
@@ -87,14 +75,9 @@ class Stepper {
                     fired[v] = fires(x[v], k, now[v] + s) ? earlier(fired[v], s) : fired[v];
                 }
             };
-            for (int step = 0; !n_due && step < window; ++step) advance();
-            for (int step = 0; n_due && step < window; ++step) {
-                for (int c = 0; c < n_due; ++c) EACH_VECTOR {
-                    Real after[N_STATE];
-                    EACH_VARIABLE after[i] = x[v][i];
-                    receive(after, k, now[v] + s, due[c].weight);
-                    EACH_VARIABLE x[v][i] = due[c].step[v] == s ? after[i] : x[v][i];
-                }
+            for (int step = 0; !due && step < window; ++step) advance();
+            for (int step = 0; due && step < WINDOW; ++step) {
+                inbox.deliver(step, s, x, k, now);
                 advance();
             }
             EACH_VECTOR {

@@ -1,0 +1,79 @@
+// The inputs that reach a block of samples within one window of steps, counted from each lane's clock.
+
+// A linear neuron skips most steps, and its windows are too short for sums to pay.
+constexpr bool SUMMED = ADDITIVE && !LINEAR;
+constexpr int WINDOW = SUMMED ? 48 : LINEAR ? 16 : 32;
+
+struct Arrival {
+    Real step[VECTORS], weight;
+};
+
+// For a neuron to which inputs only add: the sum of the weights in each step, in the order of the
+// terminals. An input then costs one addition, and not a test in each step of its window.
+class SummedInbox {
+    Real sums[WINDOW][VECTORS] = {};  // each set to zero again as it is delivered
+    std::vector<Whole> places;        // in `sums`
+    std::vector<Scalar> weights;
+
+  public:
+    // Take what is due from `now`, and return whether there is any.
+    ALWAYS_INLINE bool fill(const Arrival* all, int count, const Real* now) {
+        const size_t most = size_t(count) * BLOCK + LANES;
+        if (places.size() < most) places.resize(most), weights.resize(most);
+        Whole* const place = places.data();
+        Scalar* const weight = weights.data();
+        Real lane;
+        for (int l = 0; l < LANES; ++l) lane[l] = l;
+        size_t n_due = 0;
+        for (int c = 0; c < count; ++c) {
+            const Real own = all[c].weight;
+            Mask at[VECTORS];
+            EACH_VECTOR {
+                const Real wait = earlier(all[c].step[v] - now[v], splat(WINDOW));
+                at[v] = __builtin_convertvector(wait * BLOCK + (lane + Scalar(v * LANES)), Mask);
+            }
+            EACH_VECTOR {
+                std::memcpy(weight + n_due, &own, sizeof own);
+                n_due += keep_below(at[v], WINDOW * BLOCK, place + n_due);
+            }
+        }
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < n_due; ++i)
+            reinterpret_cast<Scalar*>(sums)[place[i]] += weight[i];
+        return n_due;
+    }
+
+    // Give the state `x` the inputs of `step`, which `s` holds in each lane.
+    ALWAYS_INLINE void deliver(int step, Real s, Real (*x)[N_STATE], const Real* k, const Real* now) {
+        EACH_VECTOR receive(x[v], k, now[v] + s, sums[step][v]), sums[step][v] = Real{};
+    }
+};
+
+// For any other neuron: each terminal that is due, to be tried in each step.
+class ListedInbox {
+    std::vector<Arrival> due;
+    const Arrival* end = nullptr;
+
+  public:
+    ALWAYS_INLINE bool fill(const Arrival* all, int count, const Real* now) {
+        if (due.size() <= size_t(count)) due.resize(count + 1);
+        Arrival* next = due.data();
+        for (int c = 0; c < count; ++c) {
+            EACH_VECTOR next->step[v] = all[c].step[v] - now[v];
+            next->weight = all[c].weight;
+            next += any(earlier(earliest(next->step), splat(WINDOW)) < WINDOW);
+        }
+        end = next;
+        return end != due.data();
+    }
+
+    ALWAYS_INLINE void deliver(int, Real s, Real (*x)[N_STATE], const Real* k, const Real* now) const {
+        for (const Arrival* input = due.data(); input != end; ++input) EACH_VECTOR {
+            Real after[N_STATE];
+            EACH_VARIABLE after[i] = x[v][i];
+            receive(after, k, now[v] + s, input->weight);
+            EACH_VARIABLE x[v][i] = input->step[v] == s ? after[i] : x[v][i];
+        }
+    }
+};
+
+typedef std::conditional<SUMMED, SummedInbox, ListedInbox>::type Inbox;
