@@ -10,7 +10,7 @@ Peak memory is an upper bound for a whole process. Needs the extra "benchmark".
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,9 +38,10 @@ class Case:
     neuron: str
     shape: str
     quick: bool
+    n_samples: int = 525
 
     def draw(self, simulator: sf.Simulator, seed: int) -> tuple[list[sf.Network], Floats]:
-        n_networks, n_samples = (4, 10) if self.quick else (100, 525)
+        n_networks, n_samples = (4, 10) if self.quick else (100, self.n_samples)
         rng, weight = np.random.default_rng(seed), simulator.response.firing_weight
         networks = sf.random_networks(n_networks, weight, rng, *SHAPES[self.shape])
         return networks, rng.uniform(0, 6, (n_samples, networks[0].n_inputs))
@@ -55,6 +56,12 @@ class Case:
             call(*arguments)
             seconds.append(clock() - began)
         return 1e3 * float(np.median(seconds[1:]))  # The first call compiles.
+
+    def two_threads(self, repeats: int) -> float:
+        """Return how many times as fast two threads are as one."""
+        calls = (sf.Simulator(self.neuron, n_threads=n).first_spikes for n in (1, 2))
+        one_ms, two_ms = (self.median_ms(call, repeats, time.perf_counter) for call in calls)
+        return one_ms / two_ms
 
 
 def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) -> dict[str, Any]:
@@ -72,8 +79,6 @@ def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) 
         loops_ms[f"{target}_ms"] = 1e3 * timed.loop_s
         agreements.append(agreement(spikes_ms, timed.spikes_ms))
     ours_ms = case.median_ms(simulator.first_spikes, repeats)
-    threaded = (sf.Simulator(case.neuron, n_threads=n).first_spikes for n in (1, 2))
-    one_ms, two_ms = (case.median_ms(call, repeats, time.perf_counter) for call in threaded)
     row = {
         "neuron": name,
         "linear": simulator.linear is not None,
@@ -83,7 +88,8 @@ def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) 
         **loops_ms,
         "times_brian2": min(loops_ms.values(), default=np.nan) / ours_ms,
         "agreement": min(agreements, default=np.nan),
-        "two_threads": one_ms / two_ms,
+        "two_threads": case.two_threads(repeats),
+        "two_threads_tenfold": replace(case, n_samples=10 * case.n_samples).two_threads(repeats),
     }
     if case.neuron == "srm_alpha":
         loop = partial(numba_loop.first_spikes, simulator)
@@ -143,6 +149,7 @@ def claims(table: pd.DataFrame, first: pd.DataFrame) -> Iterator[Claim]:
     yield from at_least("Share of spikes on Brian2's step", table, "agreement", 0.999)
     dense = table[table["shape"] == "dense"]
     yield from at_least("Two threads against one, dense", dense, "two_threads", 1.7)
+    yield from at_least("The same on ten times the samples", dense, "two_threads_tenfold", 1.7)
     if len(first):
         peak = first["peak_mb"].max()
         yield Claim(
