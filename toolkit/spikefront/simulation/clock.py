@@ -48,6 +48,7 @@ class Clock:
 
     def milliseconds(self, steps: NDArray[np.floating]) -> NDArray[np.float64]:
         """Return the time of each step, with NaN for no spike."""
-        time_ms: NDArray[np.float64] = np.multiply(steps, self.dt_ms, dtype=np.float64)
-        time_ms[steps == np.inf] = np.nan
+        time_ms = steps.astype(np.float64)
+        time_ms *= self.dt_ms
+        np.copyto(time_ms, np.nan, where=time_ms == np.inf)
         return time_ms

@@ -57,7 +57,8 @@ class CompiledKernel:
         n_rows = population.neuron_starts[-1] if hidden else len(population) * population.n_outputs
         spikes = np.empty((n_rows, inputs.shape[1]), np.float32)
         wiring = population_struct(population, self._clock)
-        job = (wiring, inputs, spikes, inputs.shape[1], hidden, n_threads)
+        hidden_starts = population.neuron_starts if hidden else 0
+        job = (wiring, inputs, spikes, inputs.shape[1], hidden_starts, n_threads)
         call(self._library.first_spikes, self._model, self._jumps, *job)
         if self._diverges_alone:  # A lane that gets no input is never stepped.
             spikes[spikes == np.inf] = np.nan

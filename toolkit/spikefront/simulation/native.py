@@ -37,7 +37,6 @@ def population_struct(population: Population, clock: Clock) -> Struct:
         n_outputs=population.n_outputs,
         n_hidden=np.ascontiguousarray(population.n_hidden, np.int32),
         starts=np.ascontiguousarray(population.starts, np.int64),
-        neuron_starts=population.neuron_starts,
         source=np.ascontiguousarray(population.source, np.int32),
         target=np.ascontiguousarray(population.target, np.int32),
         weight=np.ascontiguousarray(population.weight, np.float64),

@@ -9,7 +9,7 @@ struct FirstSpikes {
     const float* inputs;  // (inputs, samples), the samples a multiple of BLOCK
     float* spikes;        // (neurons, samples); NaN where the state diverged
     int64_t n_samples, n_chunks;
-    bool keep_hidden;
+    const int64_t* hidden_starts;  // each network's first row of `spikes`; null if only outputs are kept
 };
 
 class FirstSpikeWorker {
@@ -30,8 +30,8 @@ class FirstSpikeWorker {
     void operator()(int64_t task) {
         const int64_t network = task / job.n_chunks, begin = task % job.n_chunks * TASK_SAMPLES;
         const int64_t n_samples = job.n_samples - begin < TASK_SAMPLES ? job.n_samples - begin : TASK_SAMPLES;
-        const int first_kept = job.keep_hidden ? 0 : p.n_hidden[network];
-        const int64_t first_row = job.keep_hidden ? p.neuron_starts[network] : network * p.n_outputs;
+        const int first_kept = job.hidden_starts ? 0 : p.n_hidden[network];
+        const int64_t first_row = job.hidden_starts ? job.hidden_starts[network] : network * p.n_outputs;
         wiring.read(p, network);
         mark_needed(p.n_hidden[network]);
         if (hidden_spikes.size() < size_t(first_kept * n_samples)) hidden_spikes.resize(first_kept * n_samples);
@@ -65,7 +65,7 @@ class FirstSpikeWorker {
             const int64_t* rows = wiring.rows.data() + wiring.first[neuron];
             const int64_t n_rows = wiring.first[neuron + 1] - wiring.first[neuron];
             needed[neuron] = !(LINEAR && jumper.too_weak(p.weight, rows, n_rows));
-            for (int64_t i = 0; i < n_rows && (needed[neuron] || job.keep_hidden); ++i)
+            for (int64_t i = 0; i < n_rows && (needed[neuron] || job.hidden_starts); ++i)
                 if (p.source[rows[i]] >= p.n_inputs) needed[p.source[rows[i]] - p.n_inputs] = true;
         }
     }
@@ -89,8 +89,8 @@ extern "C" int64_t table_size() { return TABLE; }
 
 extern "C" void first_spikes(const Model* model, const Jumps* jumps, const Population* population,
                              const float* inputs, float* spikes, int64_t n_samples,
-                             int64_t keep_hidden, int64_t n_threads) {
+                             const int64_t* hidden_starts, int64_t n_threads) {
     const int64_t n_chunks = (n_samples + TASK_SAMPLES - 1) / TASK_SAMPLES;
-    const FirstSpikes job{*model, *jumps, *population, inputs, spikes, n_samples, n_chunks, keep_hidden != 0};
+    const FirstSpikes job{*model, *jumps, *population, inputs, spikes, n_samples, n_chunks, hidden_starts};
     share_out<FirstSpikeWorker>(job, population->n_networks * n_chunks, n_threads);
 }

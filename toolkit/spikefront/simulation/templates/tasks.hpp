@@ -8,7 +8,7 @@
 struct Population {
     int64_t n_networks, n_inputs, n_outputs;
     const int32_t* n_hidden;
-    const int64_t *starts, *neuron_starts;
+    const int64_t* starts;
     const int32_t *source, *target;
     const double* weight;
     const float* delay;
