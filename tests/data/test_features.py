@@ -26,7 +26,8 @@ def test_text_columns_stay_text(write):
 
 
 def test_keeps_rows_that_have_no_values(write):
-    X = read_features(write("a,b\n1,2\n,\n3,4\n?,?\n,\n"), ["b"])
+    with pytest.warns(UserWarning, match=r"line 3 has no value .*\(2 such rows"):
+        X = read_features(write("a,b\n1,2\n,\n3,4\n?,?\n,\n"), ["b"])
     np.testing.assert_array_equal(X["b"], [2, np.nan, 4, np.nan])
 
 
@@ -67,6 +68,7 @@ def test_names_what_is_wrong(write, content, message):
         read_features(write(content), ["width", "length"])
 
 
+@pytest.mark.filterwarnings("ignore:.*has no value")
 def test_a_built_in_name_gives_every_row():
     assert read_features("cancer", ["bare_nuclei"]).shape == (699, 1)
 

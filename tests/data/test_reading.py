@@ -89,6 +89,7 @@ def test_reads_the_fullest_sheet_of_a_workbook(tmp_path):
     assert "sheet 'Data'" in assert_reads_clean(tmp_path / "book.xlsx").notes[1]
 
 
+@pytest.mark.filterwarnings("ignore:.*has no value")
 def test_the_sheet_with_the_columns_wins_and_keeps_its_empty_rows(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         pd.DataFrame({"log": range(50)}).to_excel(book, sheet_name="Log", index=False)
@@ -193,6 +194,7 @@ def test_numbers_survive_any_dialect(write, rows, marks, encoding, header):
 
 @settings(QUICK, max_examples=100)
 @given(st.lists(st.sampled_from([*'12a.,,;"? \t\n\n', "inf", "1,2,a\n", "3,4,b\n"]), max_size=20))
+@pytest.mark.filterwarnings("ignore:.*has no value")
 def test_any_text_is_read_or_refused(write, pieces):
     path = write("".join(pieces))
     for read in (load_dataset, lambda path: read_features(path, ["column_1"])):

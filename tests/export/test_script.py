@@ -91,7 +91,7 @@ def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, cap
         b"a,b\nTrue,1\nFALSE,2\n",
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles)")
+@pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles|has no value)")
 def test_reads_tables_as_the_toolkit_does(race, imported, tmp_path, content):
     (table := tmp_path / "rows.csv").write_bytes(content)
     columns, _ = imported(race[0])["read_table"](table)

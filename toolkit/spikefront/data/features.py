@@ -37,7 +37,14 @@ def read_features(
     for guess in table.guesses:
         warnings.warn(guess, stacklevel=2)
     frame = table.read(text={positions[name] for name in columns if name in text_columns})
-    return typed_features(table, frame, positions, text_columns)
+    features = typed_features(table, frame, positions, text_columns)
+    if (empty := features.isna().all(axis=1)).any():
+        warnings.warn(
+            f"{table.place(int(empty.argmax()))} has no value in any column that the network reads "
+            f"({counted(int(empty.sum()), 'such row')} in all), so its prediction rests on none.",
+            stacklevel=2,
+        )
+    return features
 
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:

@@ -83,11 +83,15 @@ class Table:
             raise DataError(f"{self.name} has a header but no rows of data.")
         return frame
 
-    def where(self, row: int, column: int) -> str:
-        """Name a cell for a message."""
+    def place(self, row: int) -> str:
+        """Name a row for a message."""
         line, _ = next(islice(self._records(), row, None))
         unit = "row" if self.source.sheet else "line"
-        return f"{self.name}, {unit} {line}, column {self.names[column]!r}"
+        return f"{self.name}, {unit} {line}"
+
+    def where(self, row: int, column: int) -> str:
+        """Name a cell for a message."""
+        return f"{self.place(row)}, column {self.names[column]!r}"
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         try:
