@@ -59,16 +59,19 @@ function chart(parent, { x, y, height, label, left = 54 }) {
   const width = Math.max(parent.clientWidth, 200);
   const [top, bottom, right] = [12, height - (x.title ? 42 : 24), width - 16];
   for (const axis of y ? [x, y] : [x]) if (!(axis.high > axis.low)) axis.high = axis.low + 1;
+  const tickText = (axis, value) =>
+    axis.format ? axis.format(value) : String(Number(value.toPrecision(8))).replace("-", "−");
+  const yTicks = y ? ticks(y.low, y.high, Math.max(2, (bottom - top) / 36), y) : [];
+  // Long numbers must clear the axis's title.
+  left = greatest([left, ...yTicks.map((value) => 24 + 7.5 * tickText(y, value).length)]);
   const [toX, toY] = [scale(x, left, right), y && scale(y, bottom, top)];
   const root = svg("svg", { width, height, role: "img", "aria-label": label });
   const text = (attributes, words) => svg("text", { "text-anchor": "middle", ...attributes }, words);
-  const tickText = (axis, value) =>
-    axis.format ? axis.format(value) : String(Number(value.toPrecision(8))).replace("-", "−");
   for (const value of ticks(x.low, x.high, Math.max(3, (right - left) / 60), x)) {
     root.append(svg("path", { class: "grid", d: `M${toX(value)} ${top}V${bottom}` }),
       text({ x: toX(value), y: bottom + 16 }, tickText(x, value)));
   }
-  for (const value of y ? ticks(y.low, y.high, Math.max(2, (bottom - top) / 36), y) : []) {
+  for (const value of yTicks) {
     root.append(svg("path", { class: "grid", d: `M${left} ${toY(value)}H${right}` }),
       text({ x: left - 6, y: toY(value) + 4, "text-anchor": "end" }, tickText(y, value)));
   }
