@@ -96,6 +96,11 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         )
     receive, received = applied(code.on_input)
     block = new_block()
+    additive = add_the_weight(
+        after - Value(block, 0.0, {before: 1.0})
+        for before, after in zip(state.values(), received, strict=True)
+    )
+    gain = np.array([after.terms.get("w", 0.0) for after in received]) if additive else None
     condition = block.value(code.threshold)
     test = block.test(condition)
     margin = block.margins.get(next(iter(condition.terms), ""))
@@ -106,11 +111,8 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         integrate=integrate,
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
-        additive=add_the_weight(
-            after - Value(block, 0.0, {before: 1.0})
-            for before, after in zip(state.values(), received, strict=True)
-        ),
-        linear=_linear_form(list(state.values()), stepped, received, margin, "=" in test)
+        additive=additive,
+        linear=_linear_form(list(state.values()), stepped, gain, margin, "=" in test)
         if centred
         else None,
     )
@@ -119,21 +121,18 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
 def _linear_form(
     state: list[str],
     stepped: list[Value],
-    received: list[Value],
+    gain: Floats | None,
     margin: Value | None,
     inclusive: bool,
 ) -> LinearForm | None:
-    def matrix(values: list[Value], names: list[str]) -> Floats | None:
-        if any(value.constant or value.terms.keys() - names for value in values):
+    def matrix(values: list[Value]) -> Floats | None:
+        if any(value.constant or value.terms.keys() - state for value in values):
             return None
-        return np.array([[value.terms.get(name, 0.0) for name in names] for value in values])
+        return np.array([[value.terms.get(name, 0.0) for name in state] for value in values])
 
     if margin is None or margin.constant >= 0:
         return None
-    step, readout = matrix(stepped, state), matrix([margin.varying], state)
+    step, readout = matrix(stepped), matrix([margin.varying])
     if step is None or readout is None or np.abs(np.linalg.eigvals(step)).max() > 1 + 1e-12:
         return None
-    effect = matrix(received, [*state, "w"])
-    adds = effect is not None and np.array_equal(effect[:, :-1], np.eye(len(state)))
-    gain = effect[:, -1] if adds and effect is not None else None
     return LinearForm(step, readout[0], -margin.constant, inclusive, gain)

@@ -12,7 +12,7 @@ from spikefront import limits
 from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
 from spikefront.equations.program import LinearForm, first_spike_program
-from spikefront.errors import DivergenceError, SpikefrontError, suggestion
+from spikefront.errors import DivergenceError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
 from spikefront.simulation.backends import Kernel, announce_stand_in, kernel_for
 from spikefront.simulation.build import CannotCompile
@@ -64,8 +64,7 @@ class Simulator:
             raise SpikefrontError(
                 f"Unknown backend {backend!r}. {suggestion(str(backend), BACKENDS)}"
             )
-        if not isinstance(n_threads, int | np.integer) or n_threads < 1:
-            raise SpikefrontError(f"n_threads must be a whole number from 1, not {n_threads!r}.")
+        check_whole("n_threads", n_threads, least=1)
         self.neuron = Neuron.load(neuron)
         refuse_quantities(duration_ms, dt_ms)
         self.clock = Clock(float(duration_ms), float(dt_ms))
