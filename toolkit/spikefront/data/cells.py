@@ -40,9 +40,9 @@ def plain_numbers(cells: Sequence[str], decimal: str, is_sure: bool) -> list[str
     The mark is `decimal`, unless only the other one fits the column. If `decimal` is a guess, it
     does not turn the other mark into a thousands separator.
     """
-    truths = [_TRUTHS.get(cell.strip().lower()) for cell in cells]
-    if all(truths):  # A column of booleans, as pandas, R and spreadsheets write one.
-        return list(map(str, truths))
+    # A column of booleans, as pandas, R and spreadsheets write one.
+    if all(cell.strip().lower() in _TRUTHS for cell in cells):
+        return [_TRUTHS[cell.strip().lower()] for cell in cells]
     other = "." if decimal == "," else ","
     readings = [[plain_number(cell, decimal) for cell in cells]]
     if not (is_sure and all(readings[0])):
