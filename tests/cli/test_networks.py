@@ -18,8 +18,11 @@ def test_predict_prints_a_row_for_each_row(spikefront, finished):
     table.iloc[3, :-1] = np.nan
     table.to_csv("new.csv", index=False)
     done = spikefront("predict", finished[0] / "network.json", "new.csv")
-    assert done.status == 0
-    assert done.err.startswith("warning: new.csv, line 5 has no value")
+    assert (done.status, done.err) == (
+        0,
+        "warning: new.csv, line 5 has no value in any column that the network reads "
+        "(1 such row in all), so its prediction rests on none.\n",
+    )
     printed = pd.read_csv(io.StringIO(done.out))
     assert list(printed) == ["prediction", "decided_by"]
     assert printed["prediction"].tolist() == classifier.predict(table).tolist()

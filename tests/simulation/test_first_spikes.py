@@ -1,7 +1,5 @@
 """First spikes: the compiled kernel against stock Brian2 and against closed forms."""
 
-import os
-import platform
 from functools import cache
 
 import numpy as np
@@ -141,9 +139,8 @@ def test_many_weak_inputs_with_long_gaps_add_up_as_in_brian2(model):
 
 
 @pytest.mark.parametrize("single", [True, False])
-@pytest.mark.parametrize("target", ["", " -march=x86-64"][: 1 + (platform.machine() == "x86_64")])
-def test_inputs_that_arrive_together_are_summed_at_any_vector_width(target, single, monkeypatch):
-    monkeypatch.setenv("CXX", os.environ.get("CXX", "c++") + target)
+@pytest.mark.usefixtures("each_vector_width")
+def test_inputs_that_arrive_together_are_summed_at_any_vector_width(single):
     stock = simulator("izhikevich", "brian2")
     rng, weight = np.random.default_rng(0), simulator("izhikevich").response.firing_weight
     population = Population.of(sf.random_networks(20, weight, rng, 20, 8))

@@ -1,8 +1,6 @@
 """The vector functions against NumPy, in both precisions and at other vector widths."""
 
 import ctypes
-import os
-import platform
 
 import numpy as np
 import pytest
@@ -20,7 +18,6 @@ EXPECTED = {
     "pow": np.power,
 }
 EXPECTED["clip"] = lambda x, y: np.clip(x, -2, y)
-TARGETS = ["", " -march=x86-64"] if platform.machine() == "x86_64" else [""]
 
 
 def computed(scalar, x, y):
@@ -44,10 +41,9 @@ def computed(scalar, x, y):
     return out
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.usefixtures("each_vector_width")
 @pytest.mark.parametrize(("scalar", "dtype"), [("float", np.float32), ("double", np.float64)])
-def test_each_function_matches_numpy(scalar, dtype, target, monkeypatch):
-    monkeypatch.setenv("CXX", os.environ.get("CXX", "c++") + target)
+def test_each_function_matches_numpy(scalar, dtype):
     rng = np.random.default_rng(0)
     special = [0, 1, -1, 0.5, 2, -2, 1e3, -1e3, np.inf, -np.inf, np.nan, 1e-30, 85, -85, 1e-9, -3]
     small = rng.choice([-1, 1], 1024) * 10 ** rng.uniform(-12, 0, 1024)
