@@ -42,6 +42,7 @@ class Checker:
         self.b2, self.model = b2, model
         self._units = import_module("brian2.core.namespace").DEFAULT_UNITS
         self._constants = {**self._units, "pi": math.pi, "e": math.e, "inf": math.inf}
+        self.functions = {name: b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
         with model.blaming("equations"):
             if model.KIND == "neuron" and not any(line.is_state for line in model.definitions):
                 raise ModelError("there is no variable. Write one, as in 'dv/dt = -v / tau : 1'.")
@@ -67,8 +68,7 @@ class Checker:
         with self.asking_brian2(key):
             tree = syntax.parse_expression(text)
             self._check_known(tree, names)
-            functions = {name: self.b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
-            value = 1.0 * evaluate(tree, names, functions)
+            value = 1.0 * evaluate(tree, names, self.functions)
             if isinstance(value, complex) or not math.isfinite(float(value)):
                 raise ModelError(f"{text!r} is not a finite number.")
         return value

@@ -1,13 +1,16 @@
 """Choose a neuron's integration method, and have Brian2 write the statements of one step."""
 
+import ast
 import graphlib
-import math
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
+from spikefront.equations import syntax
+from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.checking import Checker
-from spikefront.equations.lowering import Block
 from spikefront.equations.renaming import rename_definition
 from spikefront.errors import ModelError, suggestion
 
@@ -124,18 +127,20 @@ def _one_name_a_value(checker: Checker) -> str:
 
 
 def _is_sound(checker: Checker, step: str) -> bool:
-    """Whether a very short step is finite and keeps nearly all of each variable."""
+    """Whether a very short step is finite and keeps nearly all of a change to each variable."""
+    moving = [line.name for line in checker.model.definitions if line.differential]
     constants = {**checker.constants_in(checker.equations, step), "dt": 1e-10, "t": 0.0}
-    block = Block([], {**constants, "not_refractory": 1.0}, checker.model.definitions)
-    for name in checker.state:
-        block.bind(name, name)
-    block.run(step)
-    after = {name: block.values[name] for name in checker.state}
-    numbers = [*block.slots, *(n for v in after.values() for n in (v.constant, *v.terms.values()))]
-    if not all(map(math.isfinite, numbers)):
-        return False
-    # With a variable among its coefficients, a step is not a plain sum and shows nothing more.
-    return bool(block.lines) or all(abs(v.terms.get(n, 0) - 1) < 0.01 for n, v in after.items())
+    first = {**constants, "not_refractory": 1.0, **checker.initial}
+    values: dict[str, Any] = {name: np.float64(value) for name, value in first.items()}
+    for name, change in zip(moving, np.eye(len(moving), len(moving) + 1), strict=True):
+        values[name] = values[name] + change
+    for statement in ast.parse(step).body:
+        assert isinstance(statement, ast.Assign)
+        value = evaluate(statement.value, values, checker.functions, np.float64)
+        values[syntax.target_of(statement)] = value
+    after = np.array([values[name] + np.zeros(len(moving) + 1) for name in moving])
+    kept = after.diagonal() - after[:, -1]
+    return bool(np.isfinite(after).all() and (np.abs(kept - 1) < 0.01).all())
 
 
 def _words(error: Exception) -> str:
