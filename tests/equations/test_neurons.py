@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import spikefront as sf
-from spikefront.equations.program import first_spike_program
+from spikefront.codegen.program import first_spike_program
 from spikefront.errors import DivergenceError, ModelError
 from spikefront.simulation import build
 

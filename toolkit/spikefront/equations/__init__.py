@@ -1,4 +1,4 @@
-"""Read model files, check them, and turn them into statements."""
+"""Read model files, check them, and have Brian2 write their statements."""
 
 from spikefront.equations.model import Model, built_in_models, read_model_file
 from spikefront.equations.neuron import Neuron

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
+from spikefront.codegen.program import first_spike_program
 from spikefront.coding import Coding, NearestTarget
-from spikefront.equations.program import first_spike_program
 from spikefront.errors import SpikefrontError
 from spikefront.export.rendering import render
 from spikefront.network import Population

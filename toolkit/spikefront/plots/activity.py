@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
+from spikefront.codegen.lowering import Block
 from spikefront.coding import as_table
 from spikefront.coding.rates import regular_trains
 from spikefront.equations import Neuron, syntax
-from spikefront.equations.lowering import Block
 from spikefront.errors import DataError
 from spikefront.fuzzy import FuzzyClassifier
 from spikefront.fuzzy.network import FuzzyNetwork

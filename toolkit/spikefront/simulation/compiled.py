@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.codegen.program import first_spike_program
 from spikefront.equations import Neuron
-from spikefront.equations.program import first_spike_program
 from spikefront.network import Population
 from spikefront.simulation import build, shortcuts
 from spikefront.simulation.clock import Clock, Steps

@@ -4,9 +4,9 @@ import ctypes
 
 import numpy as np
 
+from spikefront.codegen.train_program import train_program
 from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
-from spikefront.equations.train_program import train_program
 from spikefront.network import Population
 from spikefront.simulation import build
 from spikefront.simulation.clock import Clock

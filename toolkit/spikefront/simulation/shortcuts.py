@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.equations.program import LinearForm
+from spikefront.codegen.program import LinearForm
 from spikefront.simulation.native import Struct
 
 #: Single precision may be out by this share of the threshold when it proves silence.

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.codegen.program import LinearForm, first_spike_program
 from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
-from spikefront.equations.program import LinearForm, first_spike_program
 from spikefront.errors import DivergenceError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
 from spikefront.simulation.backends import Kernel, announce_stand_in, kernel_for

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.equations.lowering import Block
+from spikefront.codegen.lowering import Block
+from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.neuron import Neuron
-from spikefront.equations.values import Value, add_the_weight
 from spikefront.errors import ModelError
 
 Floats = NDArray[np.float64]

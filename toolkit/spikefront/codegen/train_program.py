@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spikefront.codegen.lowering import Block
+from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.chain import EFFICACY, Chain
-from spikefront.equations.lowering import Block
 from spikefront.equations.neuron import Neuron
-from spikefront.equations.values import Value, add_the_weight
 
 #: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
 _LONG_AGO = -1e4

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from spikefront.codegen.values import Value
 from spikefront.equations import syntax
 from spikefront.equations.arithmetic import evaluate
-from spikefront.equations.values import Value
 
 _FOLDED: dict[str, Callable[..., Any]] = {
     "int": np.trunc,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spikefront.equations.lowering import Block
+from spikefront.codegen.lowering import Block
 
 FUNCTIONS = {"exp": np.exp, "sin": np.sin, "abs": np.abs, "sqrt": np.sqrt, "floor": np.floor}
 FUNCTIONS |= {"int": np.trunc, "clip": np.clip, "pow": np.power, "truth": float}

@@ -16,7 +16,7 @@ import numpy as np
 from spikefront.equations.arithmetic import evaluate
 
 if TYPE_CHECKING:
-    from spikefront.equations.lowering import Block
+    from spikefront.codegen.lowering import Block
 
 _ROUNDING = 1e-13
 _LARGEST_MULTIPLIED_POWER = 16

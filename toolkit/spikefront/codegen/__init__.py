@@ -1,0 +1,1 @@
+"""Turn checked models into C statements, for the kernels and for exported files."""
