@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from spikefront.equations import built_in_models
-from spikefront.simulation.stock import StockKernel
+from spikefront.simulation.stock import StockFirstSpikes
 
 ALPHA = built_in_models()["srm_alpha"].read_text()
 
@@ -27,8 +27,8 @@ def test_a_neuron_is_measured_plotted_and_compared(spikefront):
 
 
 def test_backends_that_disagree_fail_the_check(spikefront, monkeypatch):
-    stock = StockKernel.first_steps
-    monkeypatch.setattr(StockKernel, "first_steps", lambda *arguments: stock(*arguments) + 1)
+    stock = StockFirstSpikes.first_steps
+    monkeypatch.setattr(StockFirstSpikes, "first_steps", lambda *arguments: stock(*arguments) + 1)
     monkeypatch.setattr("spikefront.plots.write", lambda *_: None)
     done = spikefront("models", "check", "srm_alpha")
     assert done.status == 1

@@ -8,7 +8,7 @@ import pytest
 import spikefront as sf
 from spikefront.errors import DivergenceError, LimitError, SpikefrontError
 from spikefront.network import Population
-from spikefront.simulation.compiled import CompiledKernel
+from spikefront.simulation.compiled import CompiledFirstSpikes
 
 BUILT_IN = ["srm_alpha", "lif", "izhikevich", "adex"]
 BACKENDS = ["compiled", "brian2"]
@@ -145,7 +145,7 @@ def test_inputs_that_arrive_together_are_summed_at_any_vector_width(single):
     rng, weight = np.random.default_rng(0), simulator("izhikevich").response.firing_weight
     population = Population.of(sf.random_networks(20, weight, rng, 20, 8))
     inputs = stock.clock.spike_steps(rng.integers(3, size=(10, 100)))
-    kernel = CompiledKernel(stock.neuron, stock.clock, single)
+    kernel = CompiledFirstSpikes(stock.neuron, stock.clock, single)
     expected = stock.first_steps(population, inputs)
     assert_agree(kernel.first_steps(population, inputs, False, 1), expected)
 

@@ -43,18 +43,18 @@ class Checker:
         self._units = import_module("brian2.core.namespace").DEFAULT_UNITS
         self._constants = {**self._units, "pi": math.pi, "e": math.e, "inf": math.inf}
         self.functions = {name: b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
-        with model.blaming("equations"):
+        with model.locating_errors("equations"):
             if model.KIND == "neuron" and not any(line.is_state for line in model.definitions):
                 raise ModelError("there is no variable. Write one, as in 'dv/dt = -v / tau : 1'.")
         self._variables = [definition.name for definition in model.definitions]
         self.state = [definition.name for definition in model.definitions if definition.is_state]
         for key, names in (("equations", self._variables), ("parameters", model.parameters)):
-            with model.blaming(key):
+            with model.locating_errors(key):
                 for name in names:
                     self._check_new_name(name, given)
         self._check_tables()
         self.parameters = self._values("parameters", model.parameters, {})
-        with model.blaming("equations"):
+        with model.locating_errors("equations"):
             for definition in model.definitions:
                 self._check_definition(definition, flags)
         self.equations = "\n".join(map(str, model.definitions))
@@ -75,7 +75,7 @@ class Checker:
 
     def expression(self, key: str, text: str, given: Collection[str] = ()) -> str:
         """Return an expression that names only what the model defines, and `given`."""
-        with self.model.blaming(key):
+        with self.model.locating_errors(key):
             tree = syntax.parse_expression(text)
             self._check_known(tree, self._readable(given))
         return ast.unparse(tree)
@@ -85,7 +85,7 @@ class Checker:
     ) -> str:
         """Return statements that read the model or `given`, and write its state or `writable`."""
         targets = {*self.state, *writable}
-        with self.model.blaming(key):
+        with self.model.locating_errors(key):
             statements = syntax.parse_statements(text)
             for index, statement in enumerate(statements):
                 self._check_known(statement.value, {*self._readable(given), *targets})
@@ -126,7 +126,7 @@ class Checker:
 
         `hint` follows a wrong unit, and `advice` anything else.
         """
-        with self.model.blaming(key):
+        with self.model.locating_errors(key):
             try:
                 yield
             except ModelError:
@@ -156,7 +156,7 @@ class Checker:
         texts += [text for table in tables.values() for text in table.values()]
         used = set(syntax.NAME.findall(syntax.without_comments("\n".join(texts))))
         for table, values in tables.items():
-            with self.model.blaming(table):
+            with self.model.locating_errors(table):
                 for name in sorted(values.keys() & keys.keys() - used):
                     raise ModelError(f"{name!r} is a key of the model. Write it above any [table].")
 
@@ -199,9 +199,9 @@ class Checker:
         """Evaluate a table whose entries may name each other."""
         needs = {}
         for name, text in table.items():
-            with self.model.blaming(f"{key}.{name}"):
+            with self.model.locating_errors(f"{key}.{name}"):
                 needs[name] = syntax.names_in(syntax.parse_expression(text)) & table.keys()
-        with self.model.blaming(key):
+        with self.model.locating_errors(key):
             try:
                 order = list(graphlib.TopologicalSorter(needs).static_order())
             except graphlib.CycleError as error:
@@ -214,7 +214,7 @@ class Checker:
     def _initial(self) -> dict[str, float]:
         values = self._values("initial", self.model.initial, self.parameters)
         for name, value in values.items():
-            with self.model.blaming(f"initial.{name}"):
+            with self.model.locating_errors(f"initial.{name}"):
                 if name not in self.state:
                     raise ModelError(f"no such variable. {suggestion(name, self.state)}")
                 if float(value) and self.b2.get_dimensions(value) is not self.dimensions[name]:

@@ -65,12 +65,12 @@ class Model:
     origin: str = "model"
 
     def __post_init__(self) -> None:
-        with self.blaming("kind"):
+        with self.locating_errors("kind"):
             if self.kind not in ("", self.KIND):
                 raise ModelError(f'it is {self.kind!r}, but kind = "{self.KIND}" is needed here.')
         object.__setattr__(self, "kind", self.KIND)
         for key in self.keys():
-            with self.blaming(key):
+            with self.locating_errors(key):
                 value = getattr(self, key)
                 object.__setattr__(self, key, _table(value) if key in _TABLES else _text(value))
         limits.MODEL_BYTES.check(len(self.fingerprint), self.origin)
@@ -134,11 +134,11 @@ class Model:
     @cached_property
     def definitions(self) -> list[syntax.Definition]:
         """The checked lines of the equations."""
-        with self.blaming("equations"):
+        with self.locating_errors("equations"):
             return syntax.parse_equations(self.equations)
 
     @contextmanager
-    def blaming(self, key: str) -> Iterator[None]:
+    def locating_errors(self, key: str) -> Iterator[None]:
         """Open the message of a `ModelError` with this model's file and `key`."""
         try:
             yield

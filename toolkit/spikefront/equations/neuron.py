@@ -7,9 +7,9 @@ from typing import Any
 from spikefront.equations import syntax
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
+from spikefront.equations.disk_cache import cached_on_disk
 from spikefront.equations.integration import integration
 from spikefront.equations.model import Model
-from spikefront.equations.remembered import remembered
 from spikefront.errors import ModelError
 
 
@@ -86,7 +86,7 @@ class Neuron(Model):
     @cached_property
     def code(self) -> NeuronCode:
         """The checked form of this model, from which both backends work."""
-        return NeuronCode(**remembered(self.fingerprint, lambda: asdict(_translate(self))))
+        return NeuronCode(**cached_on_disk(self.fingerprint, lambda: asdict(_translate(self))))
 
     @cached_property
     def inputs_commute(self) -> bool:
@@ -110,10 +110,10 @@ def _translate(neuron: Neuron) -> NeuronCode:
         threshold = checker.expression("threshold", neuron.threshold)
         reset = checker.statements("reset", neuron.reset)
         refractory = neuron.refractory and checker.expression("refractory", neuron.refractory)
-        with neuron.blaming("on_input"):
+        with neuron.locating_errors("on_input"):
             if "w" not in syntax.NAME.findall(on_input):
                 raise ModelError("it must use the connection's weight w, as in 'g += w'.")
-        with neuron.blaming("weight_unit"):
+        with neuron.locating_errors("weight_unit"):
             if not float(weight):
                 raise ModelError('it must not be 0. Write a unit such as "mV", or 1.')
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
+from spikefront.equations.disk_cache import cached_on_disk
 from spikefront.equations.model import Model, built_in_models, read_model_file
-from spikefront.equations.remembered import remembered
 from spikefront.equations.renaming import rename, rename_definition
 from spikefront.errors import ModelError, suggestion
 
@@ -94,13 +94,13 @@ class Synapse(Model):
     @cached_property
     def code(self) -> SynapseCode:
         """The checked form of this model, from which both backends work."""
-        return SynapseCode(**remembered(self.fingerprint, lambda: asdict(_translate(self))))
+        return SynapseCode(**cached_on_disk(self.fingerprint, lambda: asdict(_translate(self))))
 
 
 def _translate(synapse: Synapse) -> SynapseCode:
     with brian2_session() as b2:
         checker = Checker(b2, synapse, ("event-driven", "constant"), _GIVEN)
-        with synapse.blaming("equations"):
+        with synapse.locating_errors("equations"):
             for definition in synapse.definitions:
                 if definition.differential and "event-driven" not in definition.flags:
                     raise ModelError(
@@ -111,7 +111,7 @@ def _translate(synapse: Synapse) -> SynapseCode:
         for key in EVENTS:
             given = list(_GIVEN) if key == "on_pre" else ["w"]
             events[key] = checker.statements(key, getattr(synapse, key), given, given)
-        with synapse.blaming("on_pre"):
+        with synapse.locating_errors("on_pre"):
             if not any(events.values()):
                 raise ModelError("it is empty. Say what a spike does, as in 'efficacy *= x'.")
 

@@ -13,15 +13,15 @@ from spikefront.network import Population
 from spikefront.simulation import probes
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.clock import Clock, Steps
-from spikefront.simulation.compiled import CompiledKernel
-from spikefront.simulation.stock import StockKernel
+from spikefront.simulation.compiled import CompiledFirstSpikes
+from spikefront.simulation.stock import StockFirstSpikes
 
 #: The share of spikes that single precision may move on the probe: a third of what is promised.
 _TOLERANCE = 1e-3 / 3
 _PROBE_STEPS = 10_000_000
 
 
-class Kernel(Protocol):
+class FirstSpikeKernel(Protocol):
     """What a backend does."""
 
     def first_steps(
@@ -33,7 +33,7 @@ class Kernel(Protocol):
 class SinglePrecision:
     """The single-precision kernel, with the double one for samples whose state overflows it."""
 
-    def __init__(self, single: CompiledKernel, double: CompiledKernel):
+    def __init__(self, single: CompiledFirstSpikes, double: CompiledFirstSpikes):
         self._single, self._double = single, double
 
     def first_steps(
@@ -58,7 +58,7 @@ class SinglePrecision:
 class DeliveryOrder:
     """A compiled kernel, which takes the inputs of one step row by row, kept to Brian2's order."""
 
-    def __init__(self, kernel: Kernel, clock: Clock):
+    def __init__(self, kernel: FirstSpikeKernel, clock: Clock):
         self._kernel, self._clock = kernel, clock
 
     def first_steps(
@@ -69,7 +69,7 @@ class DeliveryOrder:
         return self._kernel.first_steps(ordered, inputs, hidden, n_threads)
 
 
-def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> Kernel:
+def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> FirstSpikeKernel:
     """Return the kernel of `backend`, or Brian2's if it has to stand in."""
     if backend == "compiled":
         try:
@@ -77,7 +77,7 @@ def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> Kernel:
             return kernel if neuron.inputs_commute else DeliveryOrder(kernel, clock)
         except CannotCompile as error:
             announce_stand_in(str(error))
-    return StockKernel(neuron, clock)
+    return StockFirstSpikes(neuron, clock)
 
 
 @cache
@@ -91,14 +91,14 @@ def announce_stand_in(reason: str) -> None:
 
 
 @lru_cache(maxsize=32)
-def _compiled(neuron: Neuron, clock: Clock) -> Kernel:
+def _compiled(neuron: Neuron, clock: Clock) -> FirstSpikeKernel:
     with ThreadPoolExecutor() as pool:
-        single, double = pool.map(partial(CompiledKernel, neuron, clock), (True, False))
+        single, double = pool.map(partial(CompiledFirstSpikes, neuron, clock), (True, False))
     fast = SinglePrecision(single, double)
     return fast if _agree(fast, double, clock) else double
 
 
-def _agree(fast: Kernel, exact: Kernel, clock: Clock) -> bool:
+def _agree(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> bool:
     """Whether two kernels give the same spikes on fixed random networks, dense and sparse."""
     run_exact = partial(exact.first_steps, hidden=False, n_threads=1)
     try:

@@ -14,7 +14,7 @@ from spikefront.simulation.clock import Clock, Steps
 from spikefront.simulation.native import Struct, call, padded, population_struct
 
 
-class CompiledKernel:
+class CompiledFirstSpikes:
     """First spikes of one neuron model on one clock, in single or double precision."""
 
     def __init__(self, neuron: Neuron, clock: Clock, single: bool):

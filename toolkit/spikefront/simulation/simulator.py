@@ -14,13 +14,13 @@ from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
 from spikefront.errors import DivergenceError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
-from spikefront.simulation.backends import Kernel, announce_stand_in, kernel_for
+from spikefront.simulation.backends import FirstSpikeKernel, announce_stand_in, kernel_for
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.circuit import Circuit, Pathway
 from spikefront.simulation.clock import Clock, Steps
 from spikefront.simulation.compiled_trains import CompiledTrains
 from spikefront.simulation.probes import Response, measure_response
-from spikefront.simulation.stock import StockKernel
+from spikefront.simulation.stock import StockFirstSpikes
 from spikefront.simulation.stock_trains import StockTrains
 from spikefront.simulation.trains import Traces, TrainJob, TrainResult, Trains, train_steps
 
@@ -73,14 +73,14 @@ class Simulator:
         self.linear: LinearForm | None = first_spike_program(self.neuron, self.clock.dt_ms).linear
 
     @cached_property
-    def _kernel(self) -> Kernel:
+    def _kernel(self) -> FirstSpikeKernel:
         limits.FIRST_SPIKE_STEPS.check(self.clock.n_steps)
         return kernel_for(self.neuron, self.clock, self.backend)
 
     @property
     def is_compiled(self) -> bool:
         """Whether the compiled backend runs, and not Brian2 in its place."""
-        return not isinstance(self._kernel, StockKernel)
+        return not isinstance(self._kernel, StockFirstSpikes)
 
     @cached_property
     def response(self) -> Response:

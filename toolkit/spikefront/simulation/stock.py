@@ -17,7 +17,7 @@ from spikefront.simulation.clock import Clock, Steps
 PART_SIZE = 2_000_000
 
 
-class StockKernel:
+class StockFirstSpikes:
     """First spikes of one neuron model on one clock."""
 
     def __init__(self, neuron: Neuron, clock: Clock):

@@ -12,7 +12,7 @@ from typing import Any
 from spikefront import files
 
 
-def remembered(key: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+def cached_on_disk(key: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """Return the JSON result of `compute`, which only `key` and the installed code determine."""
     digest = hashlib.sha256(_installed_code() + key.encode()).hexdigest()
     path = files.cache_folder() / f"model-{digest[:32]}.json"
