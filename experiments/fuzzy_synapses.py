@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 import spikefront as sf
 from spikefront import plots
+from spikefront.arrays import Floats
 from spikefront.coding.rates import regular_trains
-from spikefront.network import Floats
 from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE
 
 #: Keeps the efficacy of the latest spike, where a script can read it.

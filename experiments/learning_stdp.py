@@ -6,8 +6,8 @@ from common import Experiment
 from common.learning import nine_in_ten, panels, seed_options, seeds
 
 import spikefront as sf
+from spikefront.arrays import Floats
 from spikefront.learning import lone_neuron, poisson_trains
-from spikefront.network import Floats
 from spikefront.plots.style import BLUE, GREY
 
 

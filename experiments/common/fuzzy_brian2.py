@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import spikefront as sf
+from spikefront.arrays import Floats, Ints
 from spikefront.equations.brian import brian2_session
-from spikefront.network import Floats, Ints
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.stock import stock_namespace
 from spikefront.simulation.stock_trains import synapse_arguments

@@ -10,11 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.arrays import Bools, Floats, Ints
 from spikefront.errors import SpikefrontError
-
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
-Bools = NDArray[np.bool_]
 
 _COUNTS = ("n_inputs", "n_hidden", "n_outputs")
 _ARRAYS = ("source", "target", "weight", "delay_ms")

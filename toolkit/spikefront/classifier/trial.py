@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Steps
 from spikefront.coding import Decisions, NearestTarget, Readout
 from spikefront.coding.readouts import lowest, softmin
 from spikefront.errors import SpikefrontError
 from spikefront.network import Population
 from spikefront.simulation import Simulator
-from spikefront.simulation.clock import Steps
 
 Floats = NDArray[np.floating]
 

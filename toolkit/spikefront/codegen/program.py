@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spikefront.arrays import Floats
 from spikefront.codegen.lowering import Block
 from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.neuron import Neuron
 from spikefront.errors import ModelError
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ A new connection has weight 0, so the network behaves as before until it is refi
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Steps
 from spikefront.learning.gradient import spikes_of
 from spikefront.learning.refinement import Landscape, Point
 from spikefront.network import Network, Population
-from spikefront.simulation.clock import Steps
 
 Numbers = NDArray[np.integer]
 Floats = NDArray[np.floating]

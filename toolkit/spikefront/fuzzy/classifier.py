@@ -7,13 +7,13 @@ import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
+from spikefront.arrays import Floats
 from spikefront.classifier.base import Classifier, StoredNetwork, StoredNeuron
 from spikefront.coding.labels import class_numbers
 from spikefront.coding.readouts import lowest, softmin
 from spikefront.fuzzy.design import StoredChain
 from spikefront.fuzzy.network import FuzzyNetwork, shared_simulator
 from spikefront.fuzzy.rules import Condition, Rule, Rules
-from spikefront.network import Floats
 from spikefront.simulation.clock import Clock
 
 #: The least probability that the loss credits, so that one wrong label cannot dominate it.

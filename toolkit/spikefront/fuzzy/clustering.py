@@ -7,9 +7,9 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from spikefront.arrays import Bools, Floats
 from spikefront.fuzzy.design import RuleBase
 from spikefront.fuzzy.tuning import Clusters, Tuning
-from spikefront.network import Bools, Floats
 from spikefront.records import Record
 
 Freedom = Annotated[float, pydantic.Field(ge=0, le=10)]

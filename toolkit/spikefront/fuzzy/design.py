@@ -9,12 +9,13 @@ import pydantic
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.arrays import Bools, Floats
 from spikefront.classifier.base import StoredNeuron, StoredSynapse
 from spikefront.coding.rates import regular_trains
 from spikefront.equations import Model, Neuron, Synapse
 from spikefront.errors import ModelError, SpikefrontError
 from spikefront.fuzzy.network import FIELD, FuzzyNetwork, shared_simulator
-from spikefront.network import Bools, Floats, Network
+from spikefront.network import Network
 from spikefront.records import Record
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.clock import Clock

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from spikefront.arrays import Floats
 from spikefront.fuzzy.clustering import Prototypes
 from spikefront.fuzzy.design import RuleBase
-from spikefront.network import Floats
 
 _CROSSOVER = 0.3
 #: The deviation of a width's logarithm in one mutation, and how far widths may go in all.

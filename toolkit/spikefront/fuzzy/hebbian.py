@@ -8,13 +8,13 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
+from spikefront.arrays import Bools, Floats
 from spikefront.classifier.base import StoredSynapse
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
 from spikefront.fuzzy.design import Design, RuleBase, built_in
 from spikefront.fuzzy.network import input_steps
 from spikefront.fuzzy.output_layer import Labels, OutputLayer
-from spikefront.network import Bools, Floats
 from spikefront.records import Record
 from spikefront.simulation import Simulator
 

@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spikefront.arrays import Floats, Ints
 from spikefront.coding.rates import count_scores, regular_trains
 from spikefront.equations import Neuron, Synapse
-from spikefront.network import Floats, Ints, Network
+from spikefront.network import Network
 from spikefront.simulation import Pathway, Simulator, Traces, Trains
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.trains import TrainJob, TrainResult, train_steps

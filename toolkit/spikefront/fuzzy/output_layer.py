@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Bools, Floats, Ints
 from spikefront.equations import Synapse
 from spikefront.fuzzy.design import Design, RuleBase, built_in
-from spikefront.network import Bools, Floats, Ints, Network
+from spikefront.network import Network
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.trains import TrainJob

@@ -7,6 +7,7 @@ import numpy as np
 import pydantic
 
 from spikefront import limits
+from spikefront.arrays import Floats, Ints
 from spikefront.coding import fit_coding
 from spikefront.coding.labels import by_frequency
 from spikefront.coding.schemes import Curve
@@ -18,7 +19,6 @@ from spikefront.fuzzy.design import Design, RuleBase
 from spikefront.fuzzy.genome import RuleGenome
 from spikefront.fuzzy.hebbian import ModifiedHebbian
 from spikefront.fuzzy.network import FuzzyNetwork, input_steps
-from spikefront.network import Floats, Ints
 
 #: Rows on which rule bases are compared.
 _MOST_ROWS = 2048

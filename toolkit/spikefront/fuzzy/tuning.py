@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.network import Floats
+from spikefront.arrays import Floats
 
 #: The squared distance at which support ends, and over how much of it that end is rounded.
 _EDGE, _ROUNDING = 1.6, 0.2

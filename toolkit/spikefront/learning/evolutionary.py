@@ -7,13 +7,13 @@ import pydantic
 from numpy.typing import NDArray
 
 from spikefront import limits
+from spikefront.arrays import Floats, Steps
 from spikefront.classifier.trial import Task, Trial
 from spikefront.coding.schemes import Schemes
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
 from spikefront.learning.strategy import evolution_strategy
-from spikefront.network import Floats, Network, Population
+from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
-from spikefront.simulation.clock import Steps
 
 
 class EvolutionStrategy(LayeredRule):

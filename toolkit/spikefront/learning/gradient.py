@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Steps
 from spikefront.errors import ModelError
 from spikefront.network import Network
 from spikefront.simulation import Simulator
-from spikefront.simulation.clock import Steps
 from spikefront.simulation.probes import single_input_steps
 
 Values = NDArray[np.float32]

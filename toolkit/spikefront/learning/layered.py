@@ -9,6 +9,7 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from spikefront import limits
+from spikefront.arrays import Floats, Steps
 from spikefront.classifier import FirstSpikeClassifier
 from spikefront.classifier.trial import Task
 from spikefront.coding import FirstToFire, fit_coding
@@ -17,9 +18,9 @@ from spikefront.coding.labels import by_frequency, number_classes
 from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError, check_whole
 from spikefront.learning.rule import Rule
-from spikefront.network import Floats, Network
+from spikefront.network import Network
 from spikefront.simulation import Simulator
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.clock import Clock
 
 #: When the last input of a table's row fires.
 _INPUT_MS = 6.0

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pydantic
 
+from spikefront.arrays import Floats
 from spikefront.classifier.base import StoredNeuron
 from spikefront.equations import Synapse
 from spikefront.errors import ModelError, SpikefrontError
 from spikefront.learning.rule import Rule
-from spikefront.network import Floats, Network
+from spikefront.network import Network
 from spikefront.simulation import Pathway
 
 

@@ -5,14 +5,14 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from spikefront import limits
+from spikefront.arrays import Floats, Steps
 from spikefront.classifier.trial import Task
 from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError
 from spikefront.learning.gradient import Kernel, spike_time_gradient
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
-from spikefront.network import Floats, Network, Population
+from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
-from spikefront.simulation.clock import Steps
 
 
 class SpikeProp(LayeredRule):

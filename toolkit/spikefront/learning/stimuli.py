@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spikefront import limits
+from spikefront.arrays import Floats
 from spikefront.errors import SpikefrontError
-from spikefront.network import Floats, Network
+from spikefront.network import Network
 
 
 def temporal_xor() -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spikefront.arrays import Floats
 from spikefront.classifier import Classifier, FirstSpikeClassifier
 from spikefront.codegen.lowering import Block
 from spikefront.coding import as_table
@@ -16,7 +17,6 @@ from spikefront.equations import Neuron, syntax
 from spikefront.errors import DataError
 from spikefront.fuzzy import FuzzyClassifier
 from spikefront.fuzzy.network import FuzzyNetwork
-from spikefront.network import Floats
 from spikefront.plots.names import known_kind, targets_ms
 from spikefront.simulation import Simulator
 from spikefront.simulation.trains import Traces

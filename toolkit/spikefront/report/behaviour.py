@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spikefront.arrays import Floats
 from spikefront.classifier import Classifier
 from spikefront.coding import as_table
 from spikefront.coding.labels import class_numbers
 from spikefront.data import Dataset
 from spikefront.evolution import Front
-from spikefront.network import Floats
 from spikefront.plots.activity import Activity, activities
 from spikefront.plots.confusion import confusion
 from spikefront.plots.style import number

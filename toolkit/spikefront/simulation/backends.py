@@ -7,12 +7,13 @@ from typing import Protocol
 
 import numpy as np
 
+from spikefront.arrays import Steps
 from spikefront.equations import Neuron
 from spikefront.errors import DivergenceError, ModelError
 from spikefront.network import Population
 from spikefront.simulation import probes
 from spikefront.simulation.build import CannotCompile
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.clock import Clock
 from spikefront.simulation.compiled import CompiledFirstSpikes
 from spikefront.simulation.stock import StockFirstSpikes
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.arrays import Floats, Ints
 from spikefront.equations import Synapse, syntax
 from spikefront.equations.chain import Chain
 from spikefront.errors import SpikefrontError, suggestion
-from spikefront.network import Floats, Ints, Network
+from spikefront.network import Network
 
 SynapseLike = Synapse | str | Path
 

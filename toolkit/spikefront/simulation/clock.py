@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.arrays import Steps
 from spikefront.errors import SpikefrontError
-
-#: Step numbers, in which infinity stands for no spike.
-Steps = NDArray[np.float32]
 
 HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Steps
 from spikefront.codegen.program import first_spike_program
 from spikefront.equations import Neuron
 from spikefront.network import Population
 from spikefront.simulation import build, shortcuts
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.clock import Clock
 from spikefront.simulation.native import Struct, call, padded, population_struct
 
 

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Steps
 from spikefront.errors import DivergenceError, ModelError
 from spikefront.network import Network, Population
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.clock import Clock
 
 #: A simulator's ``first_steps(population, inputs)``.
 FirstSteps = Callable[[Population, Steps], Steps]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
+from spikefront.arrays import Steps
 from spikefront.codegen.program import LinearForm, first_spike_program
 from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
@@ -17,7 +18,7 @@ from spikefront.network import Network, Population, refuse_quantities
 from spikefront.simulation.backends import FirstSpikeKernel, announce_stand_in, kernel_for
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.circuit import Circuit, Pathway
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.simulation.clock import Clock
 from spikefront.simulation.compiled_trains import CompiledTrains
 from spikefront.simulation.probes import Response, measure_response
 from spikefront.simulation.stock import StockFirstSpikes

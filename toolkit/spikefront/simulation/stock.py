@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Bools, Floats, Steps
 from spikefront.equations import Neuron
 from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.syntax import parse_expression
-from spikefront.network import Bools, Floats, Population
-from spikefront.simulation.clock import Clock, Steps
+from spikefront.network import Population
+from spikefront.simulation.clock import Clock
 
 #: Neurons and synapses in one Brian2 network; larger jobs are run in parts.
 PART_SIZE = 2_000_000

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from spikefront.arrays import Floats, Ints
 from spikefront.equations import Neuron
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.chain import EFFICACY, Chain
 from spikefront.equations.renaming import rename
-from spikefront.network import Floats, Ints
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.stock import PART_SIZE, StockNetwork, stock_namespace
 from spikefront.simulation.trains import TrainJob, TrainResult

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spikefront import limits
+from spikefront.arrays import Floats, Ints
 from spikefront.errors import SpikefrontError
-from spikefront.network import Floats, Ints, refuse_quantities
+from spikefront.network import refuse_quantities
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.clock import Clock
 
