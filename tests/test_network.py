@@ -24,7 +24,7 @@ def networks(draw):
     return Network(3, n_hidden, 2, sources, targets, rows, rows / 2)
 
 
-def live_rows(net):
+def live_terminals(net):
     pairs = list(zip(net.source.tolist(), net.target.tolist(), strict=True))
     reached, reaching = {0, 1, 2}, {net.n_neurons - 2, net.n_neurons - 1}
     for _ in pairs:
@@ -41,14 +41,16 @@ def test_sizes_count_what_lies_on_a_path_from_an_input_to_an_output(nets):
     assert population[-1] == nets[-1]
     assert list(population.part(1, 99)) == nets[1:]
     for net, pruned in zip(nets, population.pruned(), strict=True):
-        live = live_rows(net)
+        live = live_terminals(net)
         assert (net.n_terminals, net.n_connections) == (len(live), len(set(live.values())))
         assert net.total_delay_ms == sum(live) / 2
         assert pruned == net.pruned() == pruned.pruned()
         kept = sorted({0, 1, 2, net.n_neurons - 2, net.n_neurons - 1}.union(*live.values()))
         assert pruned.n_neurons == len(kept)
         assert pruned.weight.tolist() == list(live)
-        assert [(kept[s], kept[t]) for s, t in live_rows(pruned).values()] == list(live.values())
+        assert [(kept[s], kept[t]) for s, t in live_terminals(pruned).values()] == list(
+            live.values()
+        )
 
 
 @pytest.mark.parametrize(
@@ -60,13 +62,13 @@ def test_sizes_count_what_lies_on_a_path_from_an_input_to_an_output(nets):
         ({"source": [0, [1], 2]}, "lists of numbers"),
         ({"weight": ["a", "b", "c"]}, "lists of numbers"),
         ({"weight": [1, 1, 10**400]}, "lists of numbers"),
-        ({"source": [0, 0.5, 2]}, "Row 1 .* whole"),
-        ({"source": [0, 2, 2]}, "Row 1 .* lower number"),
-        ({"source": [-1, 1, 2]}, "Row 0 .* lower number"),
-        ({"target": [1, 2, 3]}, "Row 0 .* 2 to 3"),
-        ({"target": [2, 2, 4]}, "Row 2 .* 2 to 3"),
-        ({"weight": [1, np.nan, 1]}, "Row 1 .* finite weight"),
-        ({"delay_ms": [1, 1, -0.1]}, "Row 2 .* delay"),
+        ({"source": [0, 0.5, 2]}, "Terminal 1 .* whole"),
+        ({"source": [0, 2, 2]}, "Terminal 1 .* lower number"),
+        ({"source": [-1, 1, 2]}, "Terminal 0 .* lower number"),
+        ({"target": [1, 2, 3]}, "Terminal 0 .* 2 to 3"),
+        ({"target": [2, 2, 4]}, "Terminal 2 .* 2 to 3"),
+        ({"weight": [1, np.nan, 1]}, "Terminal 1 .* finite weight"),
+        ({"delay_ms": [1, 1, -0.1]}, "Terminal 2 .* delay"),
     ],
 )
 def test_a_wrong_network_is_refused(changes, words):

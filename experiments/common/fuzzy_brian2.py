@@ -96,7 +96,7 @@ class _Built:
         self._monitor = b2.SpikeMonitor(neurons, record=False, name=f"{name}_counts")
         self.network = b2.Network(inputs, neurons, self._monitor, name=name)
         self._synapses: list[tuple[Any, NDArray[np.intp]]] = []
-        for chain, rows in zip(job.circuit.chains, job.circuit.rows, strict=True):
+        for chain, rows in zip(job.circuit.chains, job.circuit.terminals, strict=True):
             rows = rows[np.argsort(wiring.source[rows], kind="stable")]
             inner = wiring.source[rows] >= wiring.n_inputs
             for group, size, first, own in (

@@ -66,7 +66,7 @@ def test_a_file_gives_back_the_same_classifier(race, tmp_path, classes):
     ("part", "changes", "words"),
     [
         ("neuron", {"threshold": "v > exp('x')"}, "threshold"),
-        ("network", {"target": [2, 99]}, "Row 1"),
+        ("network", {"target": [2, 99]}, "Terminal 1"),
         ("network", {"n_outputs": 3}, "outputs"),
         ("network", {"weight": [1, 10**400]}, "numbers"),
         ("network", {"spare": 1}, "spare"),

@@ -157,7 +157,7 @@ def test_divergence_is_an_error(backend):
         (lambda: {"weights": [np.nan]}, "finite"),
         (lambda: {"pathways": ["stdp"]}, "list such as"),
         (lambda: {"pathways": [sf.Pathway("stdp", [3])]}, "do not fit"),
-        (lambda: {"pathways": [sf.Pathway("stdp"), sf.Pathway("anti_stdp")]}, "Row 0"),
+        (lambda: {"pathways": [sf.Pathway("stdp"), sf.Pathway("anti_stdp")]}, "Terminal 0"),
         (lambda: {"pathways": [sf.Pathway("stdp", values={"Aplus": 1})]}, "'A_plus'"),
         (lambda: {"pathways": [sf.Pathway("lif")]}, "synapse"),
     ],

@@ -15,7 +15,7 @@ from spikefront.errors import SpikefrontError
 
 _COUNTS = ("n_inputs", "n_hidden", "n_outputs")
 _ARRAYS = ("source", "target", "weight", "delay_ms")
-_ROW = np.dtype(list(zip(_ARRAYS, ("i4", "i4", "f8", "f8"), strict=True)))
+_TERMINAL = np.dtype(list(zip(_ARRAYS, ("i4", "i4", "f8", "f8"), strict=True)))
 _LISTS = "source, target, weight and delay_ms must be lists of numbers, all of one length."
 
 
@@ -31,8 +31,8 @@ def refuse_quantities(*values: object) -> None:
 class Network:
     """A feed-forward network. Neurons are numbered: inputs, then hidden, then outputs.
 
-    Each row of the four arrays is a terminal from a lower number to a higher one. Rows that share
-    a source and a target are the terminals of one connection. Sizes count only what lies on a path
+    The four arrays list terminals, each from a lower number to a higher one. Terminals that share
+    a source and a target make one connection. Sizes count only what lies on a path
     from an input to an output.
 
     Examples
@@ -50,7 +50,7 @@ class Network:
     target: Ints
     weight: Floats
     delay_ms: Floats
-    _rows: bytes
+    _packed: bytes
     _header: bytes
 
     def __init__(
@@ -80,15 +80,15 @@ class Network:
         except (TypeError, ValueError, OverflowError):
             raise SpikefrontError(_LISTS) from None
         self._check(*arrays)
-        rows = np.empty(len(arrays[0]), _ROW)
+        table = np.empty(len(arrays[0]), _TERMINAL)
         for name, array in zip(_ARRAYS, arrays, strict=True):
-            rows[name] = array
+            table[name] = array
         # Bytes never change, and are joined into a population several times faster than arrays.
-        packed = rows.tobytes()
+        packed = table.tobytes()
         vars(self).update(
-            {name: np.frombuffer(packed, _ROW)[name] for name in _ARRAYS},
-            _rows=packed,
-            _header=np.array([*counts, len(rows)], np.int64).tobytes(),
+            {name: np.frombuffer(packed, _TERMINAL)[name] for name in _ARRAYS},
+            _packed=packed,
+            _header=np.array([*counts, len(table)], np.int64).tobytes(),
         )
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -113,8 +113,8 @@ class Network:
         }
         for rule, holds in rules.items():
             if not holds.all():
-                row = holds.argmin()
-                raise SpikefrontError(f"Row {row} ({source[row]:g} -> {target[row]:g}) {rule}.")
+                at = holds.argmin()
+                raise SpikefrontError(f"Terminal {at} ({source[at]:g} -> {target[at]:g}) {rule}.")
 
     @property
     def n_neurons(self) -> int:
@@ -174,7 +174,7 @@ class Population:
     n_inputs: int
     n_outputs: int
     n_hidden: Ints
-    #: Network ``i`` owns the rows from ``starts[i]`` to ``starts[i + 1]``.
+    #: Network ``i`` owns the terminals from ``starts[i]`` to ``starts[i + 1]``.
     starts: NDArray[np.int64]
     source: Ints
     target: Ints
@@ -187,15 +187,17 @@ class Population:
         if isinstance(networks, Network):
             raise SpikefrontError("Give a list of networks, as in [network].")
         headers = b"".join([network._header for network in networks])
-        n_inputs, n_hidden, n_outputs, n_rows = np.frombuffer(headers, np.int64).reshape(-1, 4).T
+        n_inputs, n_hidden, n_outputs, n_terminals = (
+            np.frombuffer(headers, np.int64).reshape(-1, 4).T
+        )
         if len({*n_inputs.tolist()}) != 1 or len({*n_outputs.tolist()}) != 1:
             raise SpikefrontError(
                 "Give one or more networks that agree in their numbers of inputs and outputs."
             )
-        rows = np.frombuffer(b"".join([network._rows for network in networks]), _ROW)
-        starts = np.zeros(len(n_rows) + 1, np.int64)
-        n_rows.cumsum(out=starts[1:])
-        arrays = (rows[name].copy() for name in _ARRAYS)
+        terminals = np.frombuffer(b"".join([network._packed for network in networks]), _TERMINAL)
+        starts = np.zeros(len(n_terminals) + 1, np.int64)
+        n_terminals.cumsum(out=starts[1:])
+        arrays = (terminals[name].copy() for name in _ARRAYS)
         return cls(int(n_inputs[0]), int(n_outputs[0]), n_hidden.astype(np.int32), starts, *arrays)
 
     @classmethod
@@ -211,8 +213,8 @@ class Population:
 
     def __getitem__(self, index: int) -> Network:
         index = range(len(self))[index]
-        rows = slice(self.starts[index], self.starts[index + 1])
-        arrays = (getattr(self, name)[rows] for name in _ARRAYS)
+        terminals = slice(self.starts[index], self.starts[index + 1])
+        arrays = (getattr(self, name)[terminals] for name in _ARRAYS)
         return Network(self.n_inputs, self.n_hidden[index], self.n_outputs, *arrays)
 
     def __iter__(self) -> Iterator[Network]:
@@ -228,7 +230,7 @@ class Population:
 
     @cached_property
     def owner(self) -> NDArray[np.intp]:
-        """The network that each row belongs to."""
+        """The network that each terminal belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
     @cached_property
@@ -247,24 +249,28 @@ class Population:
         return np.where(neuron < self.n_inputs, -1, shifted)
 
     def in_delivery_order(self, delay_steps: NDArray[Any]) -> Self:
-        """Return these networks with their rows in the order in which Brian2 serves one step.
+        """Return the networks with their terminals in the order in which Brian2 serves one step.
 
         Inputs come before neurons, then what was sent earlier, then the lower source.
         """
-        rows = np.lexsort([self.source, -delay_steps, self.source >= self.n_inputs, self.owner])
-        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
+        terminals = np.lexsort(
+            [self.source, -delay_steps, self.source >= self.n_inputs, self.owner]
+        )
+        return replace(self, **{name: getattr(self, name)[terminals] for name in _ARRAYS})
 
-    def total(self, per_row: ArrayLike) -> Floats:
-        """Sum a value of each row over each network."""
-        return np.bincount(self.owner, np.asarray(per_row), len(self)).astype(float)
+    def total(self, per_terminal: ArrayLike) -> Floats:
+        """Sum a value of each terminal over each network."""
+        return np.bincount(self.owner, np.asarray(per_terminal), len(self)).astype(float)
 
     def count_distinct(
-        self, key: NDArray[np.integer], rows: Bools | None = None
+        self, key: NDArray[np.integer], terminals: Bools | None = None
     ) -> NDArray[np.intp]:
-        """Count the different values of `key`, a number from 0 for each row, in each network."""
+        """Count the different values of `key`, a number from 0 a terminal, in each network."""
         span = int(key.max(initial=0)) + 1
         keys = self.owner * span + key
-        return np.bincount(np.unique(keys if rows is None else keys[rows]) // span, None, len(self))
+        return np.bincount(
+            np.unique(keys if terminals is None else keys[terminals]) // span, None, len(self)
+        )
 
     @property
     def n_connections(self) -> NDArray[np.intp]:
@@ -277,8 +283,8 @@ class Population:
         """The sum of the delays in each network."""
         return self.total(self.delay_ms)
 
-    def live_rows(self, from_input: bool = True) -> Bools:
-        """Mark the rows that lead to an output and, if `from_input`, that an input leads to."""
+    def live_terminals(self, from_input: bool = True) -> Bools:
+        """Mark terminals that lead to an output and, if `from_input`, that an input leads to."""
         source, target = self.through(self.source), self.through(self.target)
         live = self._spread(self.output_neurons, target, source)
         return live & self._spread(np.array(-1), source, target) if from_input else live
@@ -292,23 +298,25 @@ class Population:
             waiting = waiting[~ready]
         return np.asarray(reached.take(tail))
 
-    def keeping(self, rows: Bools) -> Self:
-        """Return these networks with only the marked rows, and the hidden neurons that they use."""
-        source, target = self.through(self.source)[rows], self.through(self.target)[rows]
+    def keeping(self, terminals: Bools) -> Self:
+        """Return these networks with only the marked terminals and the hidden neurons in use."""
+        source, target = self.through(self.source)[terminals], self.through(self.target)[terminals]
         kept = np.zeros(self.neuron_starts[-1] + 1, dtype=bool)
         kept[source] = kept[target] = kept[self.output_neurons] = True
         before = np.concatenate([[0], np.cumsum(kept[:-1])])
-        shift = self.n_inputs - before[self.neuron_starts[self.owner[rows]]]
+        shift = self.n_inputs - before[self.neuron_starts[self.owner[terminals]]]
         return replace(
             self,
             n_hidden=(np.diff(before[self.neuron_starts]) - self.n_outputs).astype(np.int32),
-            starts=np.concatenate([[0], np.cumsum(rows)])[self.starts],
-            source=np.where(source < 0, self.source[rows], before[source] + shift).astype(np.int32),
+            starts=np.concatenate([[0], np.cumsum(terminals)])[self.starts],
+            source=np.where(source < 0, self.source[terminals], before[source] + shift).astype(
+                np.int32
+            ),
             target=(before[target] + shift).astype(np.int32),
-            weight=self.weight[rows],
-            delay_ms=self.delay_ms[rows],
+            weight=self.weight[terminals],
+            delay_ms=self.delay_ms[terminals],
         )
 
     def pruned(self) -> Self:
         """Return the part of each network that lies on paths from an input to an output."""
-        return self.keeping(self.live_rows())
+        return self.keeping(self.live_terminals())

@@ -44,7 +44,7 @@ def to_c(classifier: Classifier) -> str:
     bodies = {name: _used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
     called = re.findall(r"\bsf_(\w+)", " ".join(line for body in bodies.values() for line in body))
     delay = clock.steps(network.delay_ms)
-    live = Population.of([network]).live_rows(from_input=False) & (delay < clock.n_steps)
+    live = Population.of([network]).live_terminals(from_input=False) & (delay < clock.n_steps)
     rows = np.flatnonzero(live)[np.argsort(network.target[live], kind="stable")]
     neurons = np.arange(network.n_inputs, network.n_neurons + 1)
     return render(

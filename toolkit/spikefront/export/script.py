@@ -46,7 +46,7 @@ def to_brian2(classifier: Classifier) -> str:
     if isinstance(classifier, FuzzyClassifier):
         parts = _fuzzy(classifier, terminals)
     else:
-        live = Population.of([network]).live_rows(from_input=False)
+        live = Population.of([network]).live_terminals(from_input=False)
         parts = {"terminals": list(compress(terminals, live)), "units": _units(code.parameters)}
     return render(
         f"{classifier.kind}.py.j2",
@@ -65,7 +65,7 @@ def to_brian2(classifier: Classifier) -> str:
 
 def _fuzzy(classifier: FuzzyClassifier, terminals: list[tuple[Any, ...]]) -> dict[str, Any]:
     circuit, code = classifier.wired().circuit, classifier.neuron.code
-    chain, size = circuit.chains[0], len(circuit.rows[0])
+    chain, size = circuit.chains[0], len(circuit.terminals[0])
     weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
     fields = circuit.fields[0, :size, : len(chain.fields)].tolist()
     return {

@@ -62,7 +62,7 @@ class Layout:
 
 def connections(network: Network) -> list[Connection]:
     """Group the terminals that lie on a path from an input to an output, earliest first."""
-    (live,) = Population.of([network]).live_rows().nonzero()
+    (live,) = Population.of([network]).live_terminals().nonzero()
     pairs: dict[tuple[int, int], Connection] = {}
     for row in live[np.lexsort((network.delay_ms[live], network.source[live]))]:
         pair = int(network.source[row]), int(network.target[row])

@@ -57,7 +57,7 @@ class SinglePrecision:
 
 
 class DeliveryOrder:
-    """A compiled kernel, which takes the inputs of one step row by row, kept to Brian2's order."""
+    """A compiled kernel, which takes the inputs of one step as listed, kept to Brian2's order."""
 
     def __init__(self, kernel: FirstSpikeKernel, clock: Clock):
         self._kernel, self._clock = kernel, clock

@@ -1,4 +1,4 @@
-"""A network with synapse models on its rows, in the form that both backends run."""
+"""A network with synapse models on its terminals, in the form that both backends run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,14 +20,14 @@ SynapseLike = Synapse | str | Path
 
 
 class Pathway:
-    """Synapse models for some rows of a network. Rows in no pathway deliver their plain weight.
+    """Synapse models for some terminals of a network. The others deliver their plain weight.
 
     Parameters
     ----------
     models
         One or more `Synapse` models, built-in names or files. They act in this order.
     rows
-        Row numbers, a mask or a slice. The default is all rows.
+        The terminals, as their numbers, a mask or a slice. The default is all.
     values
         Parameters and first values of variables that differ between synapses, in SI units: one for
         each of `rows`, or (samples, rows). A name applies to each of the models that has it.
@@ -72,14 +72,14 @@ def _chain(models: tuple[Synapse, ...], given: frozenset[str]) -> Chain:
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """A network whose rows each have a chain of models."""
+    """A network whose terminals each have a chain of models."""
 
     network: Network
-    #: One for each pathway, then the empty chain of plain rows.
+    #: One for each pathway, then the empty chain of plain terminals.
     chains: tuple[Chain, ...]
-    #: The rows of each chain.
-    rows: tuple[NDArray[np.intp], ...]
-    #: Each synapse's `Chain.fields` at the start, the weight first: (1 or samples, rows, fields).
+    #: The terminals of each chain.
+    terminals: tuple[NDArray[np.intp], ...]
+    #: Each synapse's `Chain.fields` at first, the weight first: (1 or samples, terminals, fields).
     fields: Floats
     #: What a backend has worked out about the wiring, so that another run need not.
     prepared: dict[Any, Any] = field(default_factory=dict)
@@ -95,11 +95,11 @@ class Circuit:
         """Check and join the arguments of `Simulator.spike_trains`."""
         limits.PATHWAYS.check(len(pathways))
         every = np.arange(len(network.source))
-        rows = [_rows(every, pathway.rows) for pathway in pathways]
-        uses = np.bincount(np.concatenate([every[:0], *rows]), minlength=len(every))
+        terminals = [_terminals(every, pathway.rows) for pathway in pathways]
+        uses = np.bincount(np.concatenate([every[:0], *terminals]), minlength=len(every))
         if uses.max(initial=0) > 1:
             raise SpikefrontError(
-                f"Row {uses.argmax()} is given models twice. List them all in one pathway."
+                f"Terminal {uses.argmax()} is given models twice. List them all in one pathway."
             )
         chains = (*(pathway.chain for pathway in pathways), Chain())
         given: list[Any] = [weights, *(v for pathway in pathways for v in pathway.values.values())]
@@ -107,44 +107,45 @@ class Circuit:
         limits.RESULT_VALUES.check(max(n_samples, 1) * shape[0] * shape[1])
         fields = np.zeros((n_samples if any(np.ndim(v) > 1 for v in given) else 1, *shape))
         _fill(fields, every, 0, network.weight if weights is None else weights, "weights")
-        for pathway, own in zip(pathways, rows, strict=True):
+        for pathway, own in zip(pathways, terminals, strict=True):
             for place, (name, default) in list(enumerate(pathway.chain.fields.values()))[1:]:
                 _fill(fields, own, place, pathway.values.get(name, default), name)
-        return cls(network, chains, (*rows, every[uses == 0]), fields)
+        return cls(network, chains, (*terminals, every[uses == 0]), fields)
 
     @cached_property
-    def chain_of_row(self) -> Ints:
-        """The number of each row's chain."""
+    def chain_of_terminal(self) -> Ints:
+        """The number of each terminal's chain."""
         numbers = np.empty(self.fields.shape[1], np.int32)
-        for number, rows in enumerate(self.rows):
-            numbers[rows] = number
+        for number, terminals in enumerate(self.terminals):
+            numbers[terminals] = number
         return numbers
 
     def state(self, fields: Floats) -> list[dict[str, Floats]]:
         """Return each pathway's variables in `fields`. A name that is met again gets a ``'``."""
         states: list[dict[str, Floats]] = []
-        for chain, rows in zip(self.chains[:-1], self.rows, strict=False):
+        for chain, terminals in zip(self.chains[:-1], self.terminals, strict=False):
             states.append({})
             for place, (name, _) in enumerate(chain.variables.values(), start=1):
                 while name in states[-1]:
                     name += "'"
-                states[-1][name] = fields[:, rows, place]
+                states[-1][name] = fields[:, terminals, place]
         return states
 
 
-def _rows(every: NDArray[np.intp], chosen: Any) -> NDArray[np.intp]:
+def _terminals(every: NDArray[np.intp], chosen: Any) -> NDArray[np.intp]:
     try:
         return every[chosen if isinstance(chosen, slice) else np.ravel(chosen).tolist()]
     except (IndexError, TypeError) as error:
         raise SpikefrontError(f"The rows of a pathway do not fit the network: {error}.") from None
 
 
-def _fill(fields: Floats, rows: NDArray[np.intp], place: int, values: Any, name: str) -> None:
+def _fill(fields: Floats, terminals: NDArray[np.intp], place: int, values: Any, name: str) -> None:
     try:
-        fields[:, rows, place] = numbers = np.asarray(values, dtype=float)
+        fields[:, terminals, place] = numbers = np.asarray(values, dtype=float)
     except (TypeError, ValueError):
         raise SpikefrontError(
-            f"{name} must be numbers: one, one for each of {len(rows)} rows, or (samples, rows)."
+            f"{name} must be numbers: one, one for each of {len(terminals)} terminals, or "
+            "(samples, terminals)."
         ) from None
     if not np.isfinite(numbers).all():
         raise SpikefrontError(f"{name} must be finite.")

@@ -45,7 +45,7 @@ class CompiledTrains:
             n_samples=n_samples,
             constants=self._constants,
             initial=self._initial,
-            chain=circuit.chain_of_row,
+            chain=circuit.chain_of_terminal,
             delay=delay,
             inputs=job.inputs,
             teacher=0 if job.teacher is None else job.teacher,

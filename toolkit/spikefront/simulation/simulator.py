@@ -164,12 +164,12 @@ class Simulator:
         input_ms
             Spike times as (samples, inputs, spikes), filled up with NaN, or as (samples, inputs).
         pathways
-            The synapse models of its rows.
+            The synapse models of its terminals.
         teacher_ms
             The trains that ``on_teacher`` answers, as (samples, outputs, spikes). They do not reach
             the neurons.
         weights
-            The weights to start from in the place of the network's: (rows,) or (samples, rows).
+            The first weights, in the place of the network's: (terminals,) or (samples, terminals).
 
         Raises
         ------
@@ -222,9 +222,9 @@ class Simulator:
                 f"(sample {sample}). {_ADVICE}"
             )
         if job.keep_fields and not np.isfinite(result.fields).all():
-            sample, row, _ = np.argwhere(~np.isfinite(result.fields))[0]
+            sample, terminal, _ = np.argwhere(~np.isfinite(result.fields))[0]
             raise DivergenceError(
-                f"The synapse in row {row} became NaN or infinite (sample {sample}). {_ADVICE}"
+                f"Terminal {terminal} became NaN or infinite (sample {sample}). {_ADVICE}"
             )
         return result
 

@@ -29,23 +29,27 @@ class StockFirstSpikes:
     ) -> Steps:
         """See `Simulator.first_steps`."""
         n_neurons, n_samples = population.neuron_starts[-1], inputs.shape[1]
-        rows = np.flatnonzero(population.live_rows(from_input=False))
+        terminals = np.flatnonzero(population.live_terminals(from_input=False))
         used = np.zeros(n_neurons, dtype=bool)
-        used[population.through(population.target)[rows]] = used[population.output_neurons] = True
-        used[(sources := population.through(population.source)[rows])[sources >= 0]] = True
+        used[population.through(population.target)[terminals]] = used[population.output_neurons] = (
+            True
+        )
+        used[(sources := population.through(population.source)[terminals])[sources >= 0]] = True
         spikes = np.empty((n_neurons, n_samples), np.float32)
-        size = max(1, PART_SIZE // (n_neurons + len(rows) + population.n_inputs))
+        size = max(1, PART_SIZE // (n_neurons + len(terminals) + population.n_inputs))
         for first in range(0, n_samples, size):
             with brian2_session() as b2:
                 part = slice(first, first + size)
-                spikes[:, part] = self._run(b2, population, rows, inputs[:, part])
+                spikes[:, part] = self._run(b2, population, terminals, inputs[:, part])
         spikes[~used] = np.inf
         outputs = population.output_neurons
         diverged = np.logical_or.reduceat(np.isnan(spikes), population.neuron_starts[:-1])
         spikes[outputs] = np.where(diverged[:, None], np.nan, spikes[outputs])
         return spikes if hidden else spikes[outputs.ravel()]
 
-    def _run(self, b2: Any, population: Population, rows: NDArray[np.intp], inputs: Steps) -> Steps:
+    def _run(
+        self, b2: Any, population: Population, terminals: NDArray[np.intp], inputs: Steps
+    ) -> Steps:
         code, clock, n_samples = self._neuron.code, self._clock, inputs.shape[1]
         stock = StockNetwork(
             b2,
@@ -59,8 +63,12 @@ class StockFirstSpikes:
         )
         source, target = map(population.through, (population.source, population.target))
         for group, own, numbers in (
-            (stock.generator(inputs[..., None]), rows[source[rows] < 0], population.source),
-            (stock.neurons, rows[source[rows] >= 0], source),
+            (
+                stock.generator(inputs[..., None]),
+                terminals[source[terminals] < 0],
+                population.source,
+            ),
+            (stock.neurons, terminals[source[terminals] >= 0], source),
         ):
             if len(own):
                 synapses = stock.connect(
@@ -118,7 +126,7 @@ class StockNetwork:
     def connect(
         self, group: Any, source: NDArray[Any], target: NDArray[Any], delay_ms: Floats, **model: Any
     ) -> Any:
-        """Add synapses from `group`, with each row once a sample. They act after earlier ones."""
+        """Add synapses from `group`, each terminal once a sample. They act after earlier ones."""
         synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
         synapses.connect(i=self._copies(source), j=self._copies(target))
         delay = np.minimum(self._clock.steps(delay_ms), self._clock.n_steps)

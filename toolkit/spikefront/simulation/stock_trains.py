@@ -61,11 +61,11 @@ class StockTrains:
             self._teach(stock, job.teacher, network.n_hidden)
         inputs = stock.generator(job.inputs.transpose(1, 0, 2))
         made = []
-        for chain, rows in zip(circuit.chains, circuit.rows, strict=True):
-            from_input = network.source[rows] < network.n_inputs
+        for chain, terminals in zip(circuit.chains, circuit.terminals, strict=True):
+            from_input = network.source[terminals] < network.n_inputs
             for group, own, first in (
-                (inputs, rows[from_input], 0),
-                (stock.neurons, rows[~from_input], network.n_inputs),
+                (inputs, terminals[from_input], 0),
+                (stock.neurons, terminals[~from_input], network.n_inputs),
             ):
                 if len(own):
                     synapses = stock.connect(

@@ -39,7 +39,7 @@ class TrainResult(NamedTuple):
     counts: Ints
     #: The steps of all trains end to end, in the order of `counts`.
     spikes: Ints
-    #: The synapses after their last event: (samples, rows, fields).
+    #: The synapses after their last event: (samples, terminals, fields).
     fields: Floats
     #: (neurons, steps, variables)
     traces: Floats
@@ -83,12 +83,12 @@ class Trains:
 
     @property
     def weights(self) -> Floats:
-        """The weights at the end of each sample: (samples, rows)."""
+        """The weights at the end of each sample: (samples, terminals)."""
         return self._result.fields[..., 0]
 
     @cached_property
     def state(self) -> list[dict[str, Floats]]:
-        """For each pathway, its variables just after each synapse's last event: (samples, rows)."""
+        """Each pathway's variables after each synapse's last event: (samples, terminals)."""
         return self._circuit.state(self._result.fields)
 
 

@@ -44,10 +44,10 @@ class FirstSpikeWorker {
         for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
             terminals.clear();
             for (int64_t i = wiring.first[neuron]; i < wiring.first[neuron + 1]; ++i) {
-                const int64_t row = wiring.rows[i], source = p.source[row];
+                const int64_t terminal = wiring.terminals[i], source = p.source[terminal];
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
-                terminals.push_back({spikes, p.delay[row], Scalar(p.weight[row])});
+                terminals.push_back({spikes, p.delay[terminal], Scalar(p.weight[terminal])});
             }
             run(needed[neuron], n_samples, spikes_of(neuron), diverged);
         }
@@ -62,11 +62,11 @@ class FirstSpikeWorker {
         needed.assign(wiring.n_neurons, false);
         for (int neuron = wiring.n_neurons - 1; neuron >= 0; --neuron) {
             if (neuron < n_hidden && !needed[neuron]) continue;
-            const int64_t* rows = wiring.rows.data() + wiring.first[neuron];
-            const int64_t n_rows = wiring.first[neuron + 1] - wiring.first[neuron];
-            needed[neuron] = !(LINEAR && jumper.too_weak(p.weight, rows, n_rows));
-            for (int64_t i = 0; i < n_rows && (needed[neuron] || job.hidden_starts); ++i)
-                if (p.source[rows[i]] >= p.n_inputs) needed[p.source[rows[i]] - p.n_inputs] = true;
+            const int64_t* own = wiring.terminals.data() + wiring.first[neuron];
+            const int64_t count = wiring.first[neuron + 1] - wiring.first[neuron];
+            needed[neuron] = !(LINEAR && jumper.too_weak(p.weight, own, count));
+            for (int64_t i = 0; i < count && (needed[neuron] || job.hidden_starts); ++i)
+                if (p.source[own[i]] >= p.n_inputs) needed[p.source[own[i]] - p.n_inputs] = true;
         }
     }
 

@@ -34,10 +34,10 @@ class Jumper {
         : jumps(jumps), last_step(n_steps - 1), level(jumps.level), leak(jumps.leak), reach(jumps.reach) {}
 
     // Whether inputs fall short of the level even if all that excite peak together.
-    bool too_weak(const double* weights, const int64_t* rows, int64_t n_rows) const {
+    bool too_weak(const double* weights, const int64_t* terminals, int64_t n_terminals) const {
         double most = 0, all = 0;
-        for (int64_t i = 0; i < n_rows; ++i) {
-            const double kick = weights[rows[i]] * jumps.gain;
+        for (int64_t i = 0; i < n_terminals; ++i) {
+            const double kick = weights[terminals[i]] * jumps.gain;
             most += kick > 0 ? kick : 0, all += std::abs(kick);
         }
         return jumps.n_digits && most * jumps.reach < jumps.level && all < LARGEST_KICK;

@@ -19,14 +19,14 @@ typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
 struct Trains {
     int64_t n_steps, n_samples;
     const Scalar *constants, *initial;
-    const int32_t *chain, *delay;  // of each row
+    const int32_t *chain, *delay;  // of each terminal
     const int32_t* inputs;   // (samples, inputs, input_length), rising
     const int32_t* teacher;  // (samples, outputs, teacher_length), rising
     int64_t input_length, teacher_length;
-    const Scalar* fields;    // (samples, rows, n_fields); sample_stride is 0 if all share one
+    const Scalar* fields;    // (samples, terminals, n_fields); sample_stride is 0 if all share one
     int64_t n_fields, sample_stride;
     int32_t* counts;         // (samples, neurons)
-    Scalar* final_fields;    // (samples, rows, n_fields), or null
+    Scalar* final_fields;    // (samples, terminals, n_fields), or null
     Scalar* traces;          // (neurons, steps, N_STATE) of one sample, or null
     int64_t once, keep_spikes;  // `once` too is for one sample
 };
@@ -46,7 +46,7 @@ class Synapses {
     int n_lanes = 0, n_slots = 0;
     // Each chain's synapses take the slots from first[chain], and are padded to whole vectors.
     int first[N_CHAINS + 1], count[N_CHAINS];
-    std::vector<int64_t> row_of;
+    std::vector<int64_t> terminal_of;
     std::vector<Scalar> table;    // (lanes, fields and the step of the last event, slots)
     std::vector<Cursor> cursors;  // (slots, lanes)
     std::vector<Event> events;
@@ -60,45 +60,45 @@ class Synapses {
     template <typename Function>
     void each_synapse(Function function) {
         for (int c = 0; c < N_CHAINS; ++c)
-            for (int slot = first[c]; slot < first[c] + count[c]; ++slot) function(slot, row_of[slot]);
+            for (int slot = first[c]; slot < first[c] + count[c]; ++slot) function(slot, terminal_of[slot]);
     }
 
   public:
     Synapses(const Trains& job, const Population& p, const Real* k) : job(job), p(p), k(k) {}
 
-    // Take up `rows` for the samples from `at`. train(source, lane) gives a neuron's spikes.
+    // Take up `terminals` for the samples from `at`. train(source, lane) gives a neuron's spikes.
     template <typename Train>
-    void open(const int64_t* rows, int n_rows, int64_t at, int lanes, Train train) {
+    void open(const int64_t* terminals, int n_terminals, int64_t at, int lanes, Train train) {
         n_lanes = lanes;
-        row_of.clear();
+        terminal_of.clear();
         for (int c = 0; c < N_CHAINS; ++c) {
-            first[c] = row_of.size();
-            for (int i = 0; i < n_rows; ++i)
-                if (job.chain[rows[i]] == c) row_of.push_back(rows[i]);
-            count[c] = row_of.size() - first[c];
+            first[c] = terminal_of.size();
+            for (int i = 0; i < n_terminals; ++i)
+                if (job.chain[terminals[i]] == c) terminal_of.push_back(terminals[i]);
+            count[c] = terminal_of.size() - first[c];
             if (!ADDITIVE)  // the order in which Brian2 delivers the spikes of one step
-                std::stable_sort(row_of.begin() + first[c], row_of.end(), [&](int64_t a, int64_t b) {
+                std::stable_sort(terminal_of.begin() + first[c], terminal_of.end(), [&](int64_t a, int64_t b) {
                     return std::tuple(p.source[a] >= p.n_inputs, job.delay[b], p.source[a])
                          < std::tuple(p.source[b] >= p.n_inputs, job.delay[a], p.source[b]);
                 });
-            row_of.resize((row_of.size() + LANES - 1) / LANES * LANES);
+            terminal_of.resize((terminal_of.size() + LANES - 1) / LANES * LANES);
         }
-        first[N_CHAINS] = n_slots = row_of.size();
+        first[N_CHAINS] = n_slots = terminal_of.size();
         table.assign(n_lanes * (job.n_fields + 1) * n_slots, 0);
         cursors.resize(size_t(n_slots) * n_lanes);
-        each_synapse([&](int slot, int64_t row) {
+        each_synapse([&](int slot, int64_t terminal) {
             for (int lane = 0; lane < n_lanes; ++lane) {
-                const Scalar* from = job.fields + (at + lane) * job.sample_stride + row * job.n_fields;
+                const Scalar* from = job.fields + (at + lane) * job.sample_stride + terminal * job.n_fields;
                 for (int64_t f = 0; f < job.n_fields; ++f) held(lane, slot)[f * n_slots] = from[f];
-                cursors[size_t(slot) * n_lanes + lane] = train(p.source[row], lane);
+                cursors[size_t(slot) * n_lanes + lane] = train(p.source[terminal], lane);
             }
         });
     }
 
     void close(int64_t at) {
-        if (job.final_fields) each_synapse([&](int slot, int64_t row) {
+        if (job.final_fields) each_synapse([&](int slot, int64_t terminal) {
             for (int lane = 0; lane < n_lanes; ++lane) {
-                Scalar* to = job.final_fields + ((at + lane) * p.starts[1] + row) * job.n_fields;
+                Scalar* to = job.final_fields + ((at + lane) * p.starts[1] + terminal) * job.n_fields;
                 for (int64_t f = 0; f < job.n_fields; ++f) to[f] = held(lane, slot)[f * n_slots];
             }
         });
@@ -238,5 +238,5 @@ class Synapses {
         }
     }
 
-    int64_t delay_of(int slot) const { return job.delay[row_of[slot]]; }
+    int64_t delay_of(int slot) const { return job.delay[terminal_of[slot]]; }
 };

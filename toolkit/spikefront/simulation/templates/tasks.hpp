@@ -14,20 +14,20 @@ struct Population {
     const float* delay;
 };
 
-// The rows of one network, grouped by their target. Neuron 0 is the first that is no input.
+// The terminals of one network, grouped by their target. Neuron 0 is the first that is no input.
 struct Wiring {
     int n_neurons = 0;
-    std::vector<int64_t> first, rows;
+    std::vector<int64_t> first, terminals;
 
     void read(const Population& p, int64_t network) {
         const int64_t begin = p.starts[network], end = p.starts[network + 1];
         n_neurons = p.n_hidden[network] + p.n_outputs;
         first.assign(n_neurons + 2, 0);
-        rows.resize(end - begin);
-        for (int64_t row = begin; row < end; ++row) ++first[p.target[row] - p.n_inputs + 2];
+        terminals.resize(end - begin);
+        for (int64_t terminal = begin; terminal < end; ++terminal) ++first[p.target[terminal] - p.n_inputs + 2];
         for (int neuron = 0; neuron < n_neurons; ++neuron) first[neuron + 2] += first[neuron + 1];
-        for (int64_t row = begin; row < end; ++row)
-            rows[first[p.target[row] - p.n_inputs + 1]++] = row;
+        for (int64_t terminal = begin; terminal < end; ++terminal)
+            terminals[first[p.target[terminal] - p.n_inputs + 1]++] = terminal;
     }
 };
 

@@ -70,7 +70,7 @@ class TrainWorker {
         };
         for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
             const int64_t begin = wiring.first[neuron];
-            synapses.open(wiring.rows.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
+            synapses.open(wiring.terminals.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
             n_lanes > LANES ? run<MOST_VECTORS>(neuron, at, n_lanes) : run<1>(neuron, at, n_lanes);
             synapses.close(at);
         }
