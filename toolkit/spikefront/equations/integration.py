@@ -131,7 +131,8 @@ def _is_sound(checker: Checker, step: str) -> bool:
     moving = [line.name for line in checker.model.definitions if line.differential]
     constants = {**checker.constants_in(checker.equations, step), "dt": 1e-10, "t": 0.0}
     first = {**constants, "not_refractory": 1.0, **checker.initial}
-    values: dict[str, Any] = {name: np.float64(value) for name, value in first.items()}
+    # Rounded, so that time constants that differ only in their last bits are equal.
+    values: dict[str, Any] = {name: np.float64(f"{value:.12g}") for name, value in first.items()}
     for name, change in zip(moving, np.eye(len(moving), len(moving) + 1), strict=True):
         values[name] = values[name] + change
     for statement in ast.parse(step).body:
