@@ -142,7 +142,7 @@ def test_divergence_is_an_error(backend):
         simulator.spike_trains(
             single(0.0), [[0.0]], [sf.Pathway(sf.Synapse(on_pre="efficacy /= w"))]
         )
-    with pytest.raises(DivergenceError, match="row 0"):
+    with pytest.raises(DivergenceError, match="Terminal 0"):
         simulator.spike_trains(single(0.0), [[0.0]], [sf.Pathway(sf.Synapse(on_pre="w = 1 / w"))])
 
 
