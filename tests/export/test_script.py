@@ -11,7 +11,6 @@ import pytest
 
 from spikefront.data import read_features
 from spikefront.equations.brian import brian2_session
-from spikefront.errors import DataError
 from spikefront.export import to_brian2
 from spikefront.runs import write_predictions
 
@@ -42,7 +41,7 @@ def test_runs_without_spikefront(awkward_table, random_classifier, tmp_path):
     X, y = awkward_table
     classifier, table = random_classifier(X, y, 24), tmp_path / "rows.csv"
     rows = X.assign(extra=1, colour=X["colour"].replace({"grün": " GRÜN", "dark red": "unseen"}))
-    rows.iloc[:, ::-1].rename(columns={"colour": "Colour "}).to_csv(table, index=False, na_rep="?")
+    rows.iloc[:, ::-1].to_csv(table, index=False, na_rep="?")
     (tmp_path / "exported.py").write_text(to_brian2(classifier), encoding="ascii")
     (tmp_path / "spikefront.py").write_text("raise ImportError")
     done = subprocess.run([sys.executable, tmp_path / "exported.py", table], capture_output=True)
@@ -77,56 +76,37 @@ def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, cap
 @pytest.mark.parametrize(
     "content",
     [
-        b"a,b\n1.5,2\n\n,\nNA,none\n3,4\n,\n",
-        b"\xef\xbb\xbfB ;x;A\r\n1,5;u;2\r\n1.200,5;v;?\r\n",
-        "A title\n\na\tb\n1.5\t2\n3\t4\n".encode("utf-16"),
-        'a,b,é\n"1,200.5",5%,x\n$3,-,y\n'.encode("cp1252"),
-        b"1.5,2\n3,?\n",
-        b"a  b\n1 2\n 3   4\n",
+        b"a,b\n1.5,2\n\n,\nNA,?\n3,4\n",
+        b'\xef\xbb\xbfb ,x,a\r\n1.5,"u, v",2\r\n-1e3,v, 7\r\n',
         b"A,a,b\n9,1,2\n9,3,4\n",
-        b"# a b y\n1 2 0\n3 4 1\n",
-        b"a,b\ncm,kg\n1,2\n3,4\n5,6\n",
-        b"A title\n1,2\n3,4\n",
-        b"a;b\n1.234;2.5\n",
-        b"a,b\nTrue,1\nFALSE,2\n",
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*(is read|skipped as titles|has no value)")
-def test_reads_tables_as_the_toolkit_does(race, imported, tmp_path, content):
+@pytest.mark.filterwarnings("ignore:.*has no value")
+def test_reads_plain_csv_as_the_toolkit_does(race, imported, tmp_path, content):
     (table := tmp_path / "rows.csv").write_bytes(content)
     columns, _ = imported(race[0])["read_table"](table)
     expected = features(race[0], table).reset_index(drop=True)
     pd.testing.assert_frame_equal(pd.DataFrame(columns), expected)
 
 
-def test_a_table_with_no_header_is_read_by_position(race, imported, tmp_path):
-    coding, names = race[0].coding, ("column_2", "column_3")
-    channels = [c.replace(column=name) for c, name in zip(coding.channels, names, strict=True)]
-    read = imported(race[0].replace(coding=coding.replace(columns=names, channels=channels)))
-    for content in ("7,1,2,x\n8,3,4,y\n", "1,2\n3,4\n"):
-        (table := tmp_path / "rows.data").write_text(content)
-        assert read["read_table"](table) == ({"column_2": [1, 3], "column_3": [2, 4]}, 2)
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,c\n1,2\n", "lacks the columns 'b'"),
-        ("x,y\n1,2\n", "lacks the columns"),
-        ("a,b\n1,2\n1,big\n", "'big' is not a number"),
-        ("a,b\n1,inf\n", "infinite"),
-        ("a,b\n1,2\n1\n3,4\n", "line 3 has 1 cells"),
-        ("a,a,b\n1,2,3\n", "several columns"),
-        ('a,b\n"1,200",2\n', "may mean 1200 or 1.200"),
-        ("a;b\n1.234;2\n", "may mean 1234 or 1.234"),
-        ("a,b\n", "no rows"),
-        ("", "empty"),
+        (b"a,c\n1,2\n", "name the column 'b' once"),
+        (b"a,a,b\n1,2,3\n", "name the column 'a' once"),
+        (b"a;b\n1;2\n", "between commas"),
+        (b"1,2\n3,4\n", "first line"),
+        (b"a,b\n1,2\n1,big\n", "'big' is not a number"),
+        (b'a,b\n"1,200",2\n', "'1,200' is not a number"),
+        (b"a,b\n1,inf\n", "infinite"),
+        (b"a,b\n1,2\n1\n3,4\n", "row 2 has 1 cells"),
+        (b'a,b,c\n1,2,"x\n3,4,"y\n', "expected after"),
+        ("a,b,é\n1,2,3\n".encode("cp1252"), "utf-8"),
+        (b"a,b\n", "rows of data"),
     ],
 )
-def test_refuses_what_the_toolkit_refuses(race, imported, tmp_path, content, message):
-    (table := tmp_path / "rows.csv").write_text(content)
-    with pytest.raises(DataError):
-        features(race[0], table)
+def test_refuses_what_is_not_plain_csv(race, imported, tmp_path, content, message):
+    (table := tmp_path / "rows.csv").write_bytes(content)
     with pytest.raises((ValueError, csv.Error), match=message):
         imported(race[0])["read_table"](table)
 

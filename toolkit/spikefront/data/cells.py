@@ -1,7 +1,4 @@
-"""What the text of a cell means: nothing, a number or a word.
-
-Exported scripts hold a copy of this module, so it uses only the standard library.
-"""
+"""What the text of a cell means: nothing, a number or a word."""
 
 import re
 import unicodedata

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from spikefront.coding import Coding
 from spikefront.data.columns import as_numbers, as_text
 from spikefront.data.names import counted, listed
 from spikefront.data.table import Table
@@ -45,6 +46,11 @@ def read_features(
             stacklevel=2,
         )
     return features
+
+
+def na_columns(coding: Coding) -> list[str]:
+    """Return the columns in which a classifier knows "NA" as a category."""
+    return sorted({str(one.column) for one in coding.channels if one.category == "na"})
 
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:

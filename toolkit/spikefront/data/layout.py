@@ -1,8 +1,4 @@
-"""Work out from a table's first lines how it is laid out.
-
-Exported scripts hold a copy of this module, so it uses only the standard library, `cells` and
-`names`.
-"""
+"""Work out from a table's first lines how it is laid out."""
 
 import csv
 from collections import Counter

@@ -1,8 +1,4 @@
-"""Column names: making them up, matching them and listing them in messages.
-
-Exported scripts hold a copy of this module and of `category_key`, so it uses nothing else but the
-standard library.
-"""
+"""Column names: making them up, matching them and listing them in messages."""
 
 import re
 import unicodedata

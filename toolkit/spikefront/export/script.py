@@ -1,14 +1,11 @@
 """A classifier as a Python script for stock Brian2."""
 
-import ast
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from itertools import compress
 from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
-from spikefront.coding import category_key
-from spikefront.data import cells, layout, names
+from spikefront.data import MISSING, na_columns
 from spikefront.equations import syntax
 from spikefront.equations.chain import EFFICACY
 from spikefront.equations.renaming import rename
@@ -27,7 +24,7 @@ _BATCH_SIZE = 500_000
 def to_brian2(classifier: Classifier) -> str:
     """Return a script that needs only Brian2, and prints what ``spikefront predict`` prints.
 
-    It runs as ``python FILE DATA.csv``.
+    It runs as ``python FILE DATA.csv``, on a plain CSV file with a header.
     """
     if not isinstance(classifier, FirstSpikeClassifier | FuzzyClassifier):
         raise SpikefrontError(
@@ -58,7 +55,8 @@ def to_brian2(classifier: Classifier) -> str:
         half_up=HALF_UP,
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
-        reading_rules=_reading_rules(),
+        missing=sorted(MISSING),
+        na_columns=na_columns(classifier.coding),
         **parts,
     )
 
@@ -78,16 +76,6 @@ def _fuzzy(classifier: FuzzyClassifier, terminals: list[tuple[Any, ...]]) -> dic
         "terminals": terminals[size:],
         "units": _units(code.parameters, chain.parameters),
     }
-
-
-def _reading_rules() -> str:
-    """Return the toolkit's own source for layouts, names and numbers, so that both read alike."""
-    parts = [inspect.getsource(category_key)]
-    for source in map(inspect.getsource, (names, cells, layout)):
-        body = ast.parse(source).body
-        imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
-        parts.append("\n".join(source.splitlines()[imports[-1].end_lineno :]))
-    return "\n\n\n".join(map(str.strip, parts)).encode("ascii", "backslashreplace").decode()
 
 
 def _units(*parameters: Mapping[str, str]) -> list[str]:
