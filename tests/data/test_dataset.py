@@ -162,7 +162,7 @@ def test_leaves_out_identifiers(write, name, values):
 
 def test_leaves_out_row_numbers_in_any_place_around_rows_with_no_label(write):
     rows = "".join(f"{i}.5,{101 + i},{label}\n" for i, label in enumerate("aaaaa?bbbbb"))
-    assert list(load_dataset(write("x,n,y\n" + rows)).X_train) == ["x"]
+    assert list(load_dataset(write("x,no,y\n" + rows)).X_train) == ["x"]
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_rising_whole_numbers_head_spectra(write):
         ("", "is empty"),
         (HEADER, "no rows of data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text table"),
-        (b"PK\x03\x04cut off", "not a readable Excel workbook"),
+        (b"PK\x03\x04cut off", "is damaged or cannot be read"),
         (CLEAN.replace("3.5", "inf"), "line 4, column 'length': the value is infinite"),
         ("Title\n\n" + CLEAN.replace("3.5", "ca. 3"), "line 6, column 'length': 'ca. 3' is not"),
         (CLEAN.replace("1.5", "big"), "line 2, column 'length': 'big' is not"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spikefront.cli import summary
 from spikefront.cli.console import note
+from spikefront.cli.options import reading
 from spikefront.cli.settings import build_method, naming_options
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
@@ -34,7 +35,19 @@ def fuzzy(args: Namespace) -> None:
 
 
 def _read(args: Namespace) -> Dataset:
-    return load_dataset(args.data, args.target, args.test, args.seed, args.keep, args.drop)
+    return load_dataset(
+        args.data,
+        args.target,
+        args.test,
+        args.seed,
+        args.keep,
+        args.drop,
+        group=args.group,
+        by_row=args.by_row,
+        label_case=args.label_case,
+        na=args.na,
+        **reading(args),
+    )
 
 
 def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
@@ -50,7 +63,7 @@ def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
         except OSError as error:
             error.add_note(_GO_ON)
             raise
-    print(summary.describe(front, folder.path))
+    print(summary.describe(front, folder.path, dataset.held_out))
 
 
 def _finish(folder: RunFolder, args: Namespace) -> Front:

@@ -11,7 +11,7 @@ from typing import Any
 
 import spikefront
 
-_TABLES = "a CSV, TSV or Excel file, or one of: cancer, diabetes, digits, iris, wine"
+_TABLES = "a CSV, Excel, ARFF or Parquet file, or one of: cancer, diabetes, digits, iris, wine"
 
 
 class _Setting(argparse.Action):
@@ -72,7 +72,7 @@ def build_parser() -> ArgumentParser:
 
     predict = command("predict", "predict:predict", "print the class of each row, as CSV")
     _network_argument(predict)
-    predict.add_argument("data", metavar="DATA", help=_TABLES)
+    _file_options(predict)
 
     export = command("export", "export:export", "write a network as a Brian2 script or as C")
     _network_argument(export)
@@ -99,8 +99,22 @@ def _network_argument(parser: ArgumentParser) -> None:
     )
 
 
-def _data_options(parser: ArgumentParser) -> None:
+def reading(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the options that say how a file is written, as keywords of `load_dataset`."""
+    return {name: getattr(args, name) for name in ("encoding", "header", "decimal", "quote")}
+
+
+def _file_options(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_TABLES)
+    add = parser.add_argument_group("file (by default, worked out from its content)").add_argument
+    add("--encoding", metavar="NAME", help="as in shift_jis or cp1250")
+    add("--header", type=_whole(0), metavar="LINE", help="the line of column names; 0 for none")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark")
+    add("--quote", choices=["double", "single", "none"], help="the marks around a cell")
+
+
+def _data_options(parser: ArgumentParser) -> None:
+    _file_options(parser)
     add = parser.add_argument_group("table").add_argument
     add("--target", metavar="COLUMN", help="the label column (default: the last)")
     add("--test", metavar="FILE", help="test rows (default: hold out a quarter of each class)")
@@ -109,6 +123,10 @@ def _data_options(parser: ArgumentParser) -> None:
         ("--drop", "leave out a column"),
     ):
         add(option, metavar="COLUMN", action="append", default=[], help=f"{meaning}; repeatable")
+    add("--group", metavar="COLUMN", help="keep rows that share its value on one side of the split")
+    add("--by-row", action="store_true", help="split rows with no regard to groups and copies")
+    add("--label-case", choices=["keep", "merge"], help="whether labels a and A are two classes")
+    add("--na", choices=["category", "missing"], help="what NA and null mean among words")
 
 
 def _adder(group: Any) -> Callable[..., None]:

@@ -4,7 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from spikefront.data import read_features
+from spikefront.cli.options import reading
+from spikefront.data import known_categories, read_features
 from spikefront.loading import load
 from spikefront.runs import write_predictions
 
@@ -17,5 +18,9 @@ def network_file(path: Path) -> Path:
 def predict(args: Namespace) -> None:
     """Print the class of each row."""
     classifier = load(network_file(args.network))
-    table = read_features(args.data, classifier.coding.columns, classifier.coding.text_columns)
+    coding, options = classifier.coding, reading(args)
+    learned = [*coding.columns, *(channel.category or "" for channel in coding.channels)]
+    if any(len(text) > 1 and text[0] == text[-1] == "'" for text in learned):
+        options["quote"] = args.quote or "double"  # Training took single quotes for text.
+    table = read_features(args.data, coding.columns, known_categories(coding), **options)
     write_predictions(sys.stdout, classifier.classes, classifier.decide(table))

@@ -38,7 +38,8 @@ def naming_options(given: Mapping[str, tuple[str, Any]]) -> Iterator[None]:
 
 
 def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
-    classes = {category_key(label): label for label in dataset.y_train.unique().tolist()}
+    labels = dataset.y_train.unique().tolist()
+    classes = {category_key(label): label for label in labels}
     weights = {}
     for pair in text.split(","):
         name, equals, number = pair.rpartition("=")
@@ -53,5 +54,5 @@ def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
         if category_key(name) not in classes:
             hint = suggestion(name, map(str, classes.values()))
             raise SpikefrontError(f"--class-weight: there is no class {name!r}. {hint}")
-        weights[classes[category_key(name)]] = weight
+        weights[name if name in labels else classes[category_key(name)]] = weight
     return weights

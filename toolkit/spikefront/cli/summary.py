@@ -11,7 +11,7 @@ _MOST_ROWS = 40
 _MOST_RULE_LINES = 60
 
 
-def describe(front: Front, folder: Path) -> str:
+def describe(front: Front, folder: Path, held_out: str) -> str:
     """Return the front as a table, the chosen network's errors, and where its files are."""
     rows = listing(front)
     errors = [name for name in ("train_error", "test_error") if name in rows]
@@ -38,6 +38,7 @@ def describe(front: Front, folder: Path) -> str:
             *_rules(front, folder),
             f"Chosen on training rows alone: {count} connection{'' if count == 1 else 's'}, "
             f"{chosen['train_error']:.1%} error in training{tested}.",
+            *filter(None, [held_out]),
             f"Report:  {folder / REPORT_NAME}",
             f"Predict: spikefront predict {shlex.quote(str(folder / 'network.json'))} DATA",
         ]

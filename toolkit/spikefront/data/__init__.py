@@ -3,6 +3,6 @@
 from spikefront.data.builtin import BUILT_IN
 from spikefront.data.cells import MISSING
 from spikefront.data.dataset import Dataset, load_dataset
-from spikefront.data.features import na_columns, read_features
+from spikefront.data.features import known_categories, read_features
 
-__all__ = ["BUILT_IN", "MISSING", "Dataset", "load_dataset", "na_columns", "read_features"]
+__all__ = ["BUILT_IN", "MISSING", "Dataset", "known_categories", "load_dataset", "read_features"]

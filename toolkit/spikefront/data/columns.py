@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spikefront.data.cells import MISSING, CellError, is_gap, is_number, plain_numbers
+from spikefront.data.cells import MISSING, is_gap, is_number, plain_number
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 
 _SAMPLE_VALUES = 1000
 _MOST_GRADES = 12
+_TRUTHS = {"false": 0, "true": 1}
 # Straight after a whole number, letters are more often part of a code, as in "12B".
 _WITH_UNIT = re.compile(
     r"[-+]?\d+(([.,]\d+ ?| )(°|[^\W\d])\S{0,5}|°[CF]?|[kcmµun]?(g|m|s|Hz)|[kmµunp][VAl])"
@@ -23,10 +25,24 @@ class StrayWordError(DataError):
     """A column of numbers holds a word."""
 
 
-def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Return text without surrounding spaces, and NaN for what is missing."""
+def as_text(column: "pd.Series[Any]", known: Collection[str] = ()) -> "pd.Series[Any]":
+    """Return text without surrounding spaces, and NaN for a missing value that is not `known`."""
     spellings = {value: _spelling(value) for value in column.dropna().unique()}
-    return column.map({value: text for value, text in spellings.items() if text not in MISSING})
+    gaps = MISSING.difference(known)
+    return column.map({value: text for value, text in spellings.items() if text not in gaps})
+
+
+def category_words(column: "pd.Series[Any]", na: str | None, is_label: bool = False) -> set[str]:
+    """Return the words for a missing value that are categories in a column of text.
+
+    Unless `na` decides, that is "NA" among codes such as "EU", or beside a feature's empty cells.
+    """
+    if na is not None:
+        return set(MISSING - {"", "?"}) if na == "category" and not is_numeric(column) else set()
+    values = set(map(_spelling, column.fillna("").unique()))
+    codes = [bool(re.fullmatch("[A-Z]{2}", value)) for value in values - MISSING]
+    is_real = 2 * sum(codes) > len(codes) or (codes and "" in values and not is_label)
+    return values & {"NA"} if is_real else set()
 
 
 def as_numbers(table: Table, column: "pd.Series[Any]", advice: str = "") -> "pd.Series[float]":
@@ -34,10 +50,8 @@ def as_numbers(table: Table, column: "pd.Series[Any]", advice: str = "") -> "pd.
     numbers = column if holds_numbers(column) else _parse_numbers(table, column, advice)
     numbers = numbers.astype(np.float64)
     if (infinite := np.isinf(numbers.to_numpy())).any():
-        raise DataError(
-            f"{_first(table, column, infinite)}: the value is infinite. "
-            "Write a finite number, or leave the cell empty."
-        )
+        problem = "the value is infinite. Write a finite number, or leave the cell empty."
+        raise DataError(f"{_first(table, column, infinite)}: {problem}")
     return numbers
 
 
@@ -67,12 +81,26 @@ def _first(table: Table, column: "pd.Series[Any]", mask: Any) -> str:
 
 
 def _parse_numbers(table: Table, column: "pd.Series[Any]", advice: str) -> "pd.Series[Any]":
-    values = [value for value in column.dropna().unique() if not is_gap(value)]
-    try:
-        plain = plain_numbers(values, table.layout.decimal, table.layout.is_decimal_sure)
-    except CellError as error:
-        message = f"{_first(table, column, column == error.cell)}: {error}"
-        if is_number(error.cell):
-            raise DataError(message) from None
-        raise StrayWordError(message + advice) from None
-    return column.map(pd.to_numeric(pd.Series(plain, index=values, dtype=object)))
+    """Read by the table's decimal mark, unless only the other one fits the column."""
+    cells = [cell for cell in column.dropna().unique() if not is_gap(cell)]
+    # A column of booleans, as pandas, R and spreadsheets write one.
+    if all(cell.strip().lower() in _TRUTHS for cell in cells):
+        return column.map({cell: _TRUTHS[cell.strip().lower()] for cell in cells})
+    other = "." if table.layout.decimal == "," else ","
+    readings = [[plain_number(cell, table.layout.decimal) for cell in cells]]
+    if not (table.source.reading.decimal or (table.layout.is_decimal_sure and all(readings[0]))):
+        readings.append([plain_number(cell, other) for cell in cells])
+    best = min(readings, key=lambda reading: reading.count(None))
+    if None in best:
+        cell = cells[best.index(None)]
+        problem = "is not a number. Write a plain number with no unit, or leave the cell empty."
+        kind = DataError if is_number(cell) else StrayWordError
+        raise kind(f"{_first(table, column, column == cell)}: {cell!r} {problem}{advice}")
+    if len(readings) > 1 and all(map(all, readings)):
+        for cell, whole, fraction in zip(cells, *readings, strict=True):
+            if other in cell:
+                raise DataError(
+                    f"{_first(table, column, column == cell)}: {cell!r} may mean {whole} or "
+                    f"{fraction}. Name the decimal mark: --decimal point, or --decimal comma."
+                )
+    return column.map(pd.to_numeric(pd.Series(best, index=cells, dtype=object)))

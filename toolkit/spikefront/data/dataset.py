@@ -1,22 +1,24 @@
 """A table split into training and test rows, with an account of how it was read."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from spikefront.data.builtin import TRAINING_ROWS
-from spikefront.data.columns import as_numbers, as_text
+from spikefront.data.columns import as_numbers, as_text, category_words
 from spikefront.data.features import find_columns, typed_features
-from spikefront.data.labels import check_classes, read_labels, respell
+from spikefront.data.labels import check_classes, merge_spellings, read_labels, respell
+from spikefront.data.layout import Reading
 from spikefront.data.names import counted, listed
-from spikefront.data.selection import choose_features, copies_of_label, named_column, used_columns
+from spikefront.data.selection import choose_features, copies_of_label, named_column
 from spikefront.data.table import Table, holds_numbers
-from spikefront.errors import DataError
+from spikefront.errors import DataError, check_choice
+from spikefront.holdout import find_groups, held_out_quarter
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +26,9 @@ class Dataset:
     """Features and labels for training and for testing.
 
     Features are float64 or text, with NaN where a value is missing; nothing is scaled or filled.
-    Rows are indexed by their place among the data rows of their file. `notes` says what was read,
-    left out and held out.
+    Rows are indexed by their place among the data rows of their file. `notes` says what was read
+    and left out, and `held_out` how groups and copies were split, if there are any. They share a
+    number in `groups_train` and `groups_test`, which are otherwise None.
     """
 
     name: str
@@ -34,6 +37,9 @@ class Dataset:
     y_train: "pd.Series[Any]"
     y_test: "pd.Series[Any]"
     notes: tuple[str, ...]
+    groups_train: "pd.Series[int] | None" = None
+    groups_test: "pd.Series[int] | None" = None
+    held_out: str = ""
 
 
 def load_dataset(
@@ -43,117 +49,130 @@ def load_dataset(
     seed: int = 0,
     keep: Collection[str] = (),
     drop: Collection[str] = (),
+    *,
+    group: str | None = None,
+    by_row: bool = False,
+    label_case: Literal["keep", "merge"] | None = None,
+    na: Literal["category", "missing"] | None = None,
+    **reading: Any,
 ) -> Dataset:
-    """Read a table of labelled rows.
+    """Read labelled rows from a file or a built-in table, and hold out some for testing.
 
-    Parameters
-    ----------
-    data
-        A CSV, TSV or Excel file, or the name of a built-in table.
-    target
-        The label column, by name or by number from 1. The default is the last column.
-    test
-        A file of test rows. Without one, a stratified quarter of `data` is held out, except that
-        "cancer" and "diabetes" are tested on their last 174 and 192 rows.
-    seed
-        Chooses the rows to hold out.
-    keep
-        Columns to use even if they look like identifiers or mix numbers and words.
-    drop
-        Columns to leave out.
+    The arguments are the options of the command line: see the manual's page on tables. `reading`
+    takes `encoding`, `header`, `decimal` and `quote`, for both `data` and `test`.
 
     Examples
     --------
     >>> load_dataset("cancer").X_train.shape
     (525, 9)
     """
-    table = Table(data, [] if target is None else [target])
+    check_choice("label_case", label_case, ["keep", "merge"])
+    check_choice("na", na, ["category", "missing"])
+    table = Table(data, [] if target is None else [target], how := Reading(**reading))
     label = table.layout.fewest_cells - 1 if target is None else named_column(table, target)
-    frame = table.read(text={label})
     kept, dropped = ({named_column(table, name) for name in names} for names in (keep, drop))
-    if clash := dropped & (kept | {label}):
-        raise DataError(
-            f"Cannot drop {listed(table.names[i] for i in sorted(clash))}: "
-            "a dropped column can be neither kept nor the label."
-        )
-
-    y = read_labels(table, frame[label]).rename(table.names[label])
-    y = respell(y, y)
+    grouping = None if group is None else named_column(table, group)
+    if clash := dropped & (kept | {label}) | {label} & {grouping}:
+        names = listed(table.names[i] for i in sorted(clash))
+        raise DataError(f"{names} can be only one of: the label, kept, and dropped or the group.")
+    frame = table.read(text={label})
+    if (words := category_words(frame[label], na, is_label=True)) and na is None:
+        raise DataError(f"{table.name}: is 'NA' a class? Use --na category, or else --na missing.")
+    y = read_labels(table, frame[label], words).rename(table.names[label])
+    y, merged = merge_spellings(table, y, label_case)
     check_classes(table, label, y)
-    candidates = frame.loc[y.index, [i for i in used_columns(table, frame) if i != label]]
-    X, left_out = choose_features(table, candidates, kept, dropped)
-    notes = [
-        *_describe(table, X, y, is_last=target is None),
-        *_unlabelled(table, frame, label, y),
-        *left_out,
-        *copies_of_label(X, y),
-    ]
+    candidates = frame.loc[y.index].drop(columns=label)
+    X, ids, left_out = choose_features(table, candidates, kept, dropped, grouping, na)
+    notes = [*_describe(table, X, y, is_last=target is None), *merged]
+    notes += [*_unlabelled(table, frame[label], frame, y), *left_out, *copies_of_label(X, y)]
 
+    is_fixed = by_row or (table.source.kind == "built-in" and group is None)
     if test is not None:
-        X_test, y_test, test_notes = _read_test(test, table, X, y)
-        return Dataset(Path(data).stem, X, X_test, y, y_test, (*notes, *test_notes))
-    if table.name in TRAINING_ROWS and isinstance(table.source.content, bytes):
-        held = np.arange(len(y)) >= TRAINING_ROWS[table.name]
-        how = "the last rows of the table"
+        X_test, y_test, ids_test = _read_test(test, how, table, X, y, ids, notes)
+        X, ids, y = pd.concat([X, X_test]), pd.concat([ids, ids_test]), pd.concat([y, y_test])
+    groups = None if is_fixed and test is None else find_groups(X, ids)
+    shared = [name for name in ids if ids[name].dropna().duplicated().any()]
+    alike = f"rows that share {listed(shared)}, and any copied rows" if shared else "copied rows"
+    said = "" if groups is None else f"Each group stays on one side of the split: {alike}."
+    if test is not None:
+        held, said = np.arange(len(y)) >= len(y) - len(y_test), ""
+        if groups is not None and (seen := np.isin(groups[held], groups[~held]).sum()):
+            cause = (
+                f"share {listed(shared)} with training rows, or repeat them"
+                if shared
+                else "repeat training rows"
+            )
+            said = (
+                f"{seen:,} of {held.sum():,} test rows {cause}, so the test error may be too low."
+            )
+            warnings.warn(said, stacklevel=2)
     else:
-        held = _stratified_quarter(y, seed)
-        how = f"a quarter of each class, seed {seed}"
-    notes.append(
-        f"Training on {counted(int((~held).sum()), 'row')}; "
-        f"{held.sum():,} held out for testing ({how})."
+        held, way = held_out_quarter(y, seed, groups), f"a quarter of each class, seed {seed}"
+        if table.source.kind == "built-in" and table.name in TRAINING_ROWS and group is None:
+            held, way = np.arange(len(y)) >= TRAINING_ROWS[table.name], "the last rows of the table"
+        if groups is not None and not held.any():
+            raise DataError(
+                f"{table.name}: too few groups to hold one out ({alike}). Name their column "
+                "with --group, give --test rows, or part the groups with --by-row."
+            )
+        if groups is not None and (untested := listed(sorted(set(y) - set(y[held])))):
+            said += f" That leaves no test rows of {untested}."
+        rows, way = counted(int((~held).sum()), "row"), f"about {way}" if said else way
+        notes.append(f"Training on {rows}; {held.sum():,} held out for testing ({way}).")
+    sides = [None if groups is None else pd.Series(groups, y.index)[side] for side in (~held, held)]
+    account = (*notes, said) if said else tuple(notes)
+    return Dataset(
+        Path(data).stem, X[~held], X[held], y[~held], y[held], account, sides[0], sides[1], said
     )
-    return Dataset(Path(data).stem, X[~held], X[held], y[~held], y[held], tuple(notes))
-
-
-def _stratified_quarter(y: "pd.Series[Any]", seed: int) -> NDArray[np.bool_]:
-    # Every fourth row of the shuffled classes. Unlike scikit-learn's splitter, this works for
-    # classes of any size, and always leaves each of them a training row.
-    order = np.lexsort((np.random.default_rng(seed).permutation(len(y)), pd.factorize(y)[0]))
-    held = np.zeros(len(y), dtype=bool)
-    held[order[3::4]] = True
-    return held
 
 
 def _read_test(
-    test: str | Path, training: Table, X: pd.DataFrame, y: "pd.Series[Any]"
-) -> tuple[pd.DataFrame, "pd.Series[Any]", list[str]]:
-    label, text = str(y.name), _text_columns(X)
+    test: str | Path,
+    reading: Reading,
+    training: Table,
+    X: pd.DataFrame,
+    y: "pd.Series[Any]",
+    ids: pd.DataFrame,
+    notes: list[str],
+) -> tuple[pd.DataFrame, "pd.Series[Any]", pd.DataFrame]:
+    """Return the features, labels and identifiers of the test rows, and add to `notes`."""
+    label = str(y.name)
+    text = {name: X[name].dropna().unique() for name in X.columns if not holds_numbers(X[name])}
     names = sorted([*X.columns, label], key=training.position)
-    table = Table(test, names)
+    table = Table(test, names, reading)
     if not table.layout.has_header and len(table.names) == len(training.names):
-        positions = {name: training.position(name) for name in names}
-    else:
-        positions = find_columns(table, names)
+        table.rename(training.names)
+    positions = find_columns(table, names)
     frame = table.read(text={positions[name] for name in [*text, label]})
-    column = frame[place := positions.pop(label)]
+    column = frame[positions.pop(label)]
     if holds_numbers(y):
         y_test = read_labels(table, as_numbers(table, column, " The training labels are numbers."))
     else:
-        written = as_text(column).dropna()  # "1.10" may be a class beside "1.1".
-        y_test = written.where(written.isin(y.unique()), respell(read_labels(table, column), y))
-    y_test = y_test.rename(label)
-    notes = [
-        f"Testing on {counted(len(y_test), 'row')} of {table.name}.",
-        *table.guesses,
-        *_unlabelled(table, frame, place, y_test),
-    ]
+        written = as_text(
+            column, known := y.unique()
+        ).dropna()  # "1.10" may be a class beside "1.1".
+        y_test = written.where(written.isin(known), respell(read_labels(table, column, known), y))
+    notes += [f"Testing on {counted(len(y_test), 'row')} of {table.name}.", *table.guesses]
+    notes += _unlabelled(table, column, frame, y_test)
     if (unseen := ~y_test.isin(y.unique())).any():
         classes = listed(y_test[unseen].unique().tolist())
         if unseen.all():
             raise DataError(f"{table.name} has none of the training classes, only {classes}.")
         notes.append(f"Test classes with no training rows, which count as errors: {classes}.")
-    return typed_features(table, frame.loc[y_test.index], positions, text), y_test, notes
-
-
-def _text_columns(X: pd.DataFrame) -> list[str]:
-    return [name for name in X.columns if not holds_numbers(X[name])]
+    frame = frame.loc[y_test.index]
+    own = {name: as_text(frame[table.position(name)]) for name in ids.columns if table.has(name)}
+    return (
+        typed_features(table, frame, positions, text),
+        y_test.rename(label),
+        pd.DataFrame(own, frame.index),
+    )
 
 
 def _describe(table: Table, X: pd.DataFrame, y: "pd.Series[Any]", is_last: bool) -> list[str]:
     missing = int(X.isna().to_numpy().sum())
+    gaps = f", {counted(missing, 'missing value')}" if missing else ""
     notes = [
-        f"Read {table.name}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')}"
-        + (f", {counted(missing, 'missing value')}." if missing else ".")
+        f"Read {table.name}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')}{gaps}."
     ]
     notes += table.guesses
     if not table.layout.has_header:
@@ -162,16 +181,15 @@ def _describe(table: Table, X: pd.DataFrame, y: "pd.Series[Any]", is_last: bool)
         f"The label is {'the last column, ' if is_last else ''}{y.name!r}, "
         f"with {y.nunique():,} classes: {listed(sorted(y.unique().tolist()))}."
     )
-    if text := _text_columns(X):
-        notes.append(f"Read as categories: {listed(text)}.")
-    return notes
+    text = listed(name for name in X.columns if not holds_numbers(X[name]))
+    return [*notes, f"Read as categories: {text}."] if text else notes
 
 
-def _unlabelled(table: Table, frame: pd.DataFrame, label: int, y: "pd.Series[Any]") -> list[str]:
+def _unlabelled(
+    table: Table, written: "pd.Series[Any]", frame: pd.DataFrame, y: "pd.Series[Any]"
+) -> list[str]:
     rest = frame.drop(y.index).dropna(how="all")
-    if rest.empty:
-        return []
     note = f"Left out {counted(len(rest), 'row')} of {table.name} with no label."
-    if words := sorted(set(rest[label].dropna().str.strip()) - {"", "?"}):
-        note += f" {listed(words)} counts as none: if that is a class, rename it."
-    return [note]
+    if words := sorted(set(written[rest.index].dropna().str.strip()) - {"", "?"}):
+        note += f" {listed(words)} counts as none: if that is a class, use --na category."
+    return [note] if len(rest) else []

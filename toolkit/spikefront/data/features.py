@@ -1,44 +1,40 @@
 """Read the columns that a trained classifier needs."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from spikefront.coding import Coding
+from spikefront.coding import Coding, category_key
+from spikefront.data.cells import MISSING
 from spikefront.data.columns import as_numbers, as_text
+from spikefront.data.layout import Reading
 from spikefront.data.names import counted, listed
 from spikefront.data.table import Table
 from spikefront.errors import DataError
 
 
 def read_features(
-    data: str | Path, columns: Sequence[str], text_columns: Collection[str] = ()
+    data: str | Path, columns: Sequence[str], text_columns: Collection[str] = (), **reading: Any
 ) -> pd.DataFrame:
-    """Read the named columns of a table, one row for each of its rows.
+    """Read the named columns of a table in that order, one row for each of its rows.
 
-    Parameters
-    ----------
-    data
-        A CSV, TSV or Excel file, or the name of a built-in table.
-    columns
-        The columns to return, in order. Names match whatever their case and surrounding spaces.
-        A file with no header must be laid out as in training, or hold just these columns.
-    text_columns
-        Those of `columns` that hold categories. The others must hold numbers.
+    All but `text_columns` must hold numbers. That may be a mapping from `known_categories`.
 
     Examples
     --------
     >>> read_features("cancer", ["mitoses", "clump_thickness"]).shape
     (699, 2)
     """
-    table = Table(data, columns)
+    table = Table(data, columns, Reading(**reading))
     positions = find_columns(table, columns)
     for guess in table.guesses:
         warnings.warn(guess, stacklevel=2)
-    frame = table.read(text={positions[name] for name in columns if name in text_columns})
-    features = typed_features(table, frame, positions, text_columns)
+    text = text_columns if isinstance(text_columns, Mapping) else dict.fromkeys(text_columns, ())
+    frame = table.read(text={positions[name] for name in columns if name in text})
+    features = typed_features(table, frame, positions, text)
     if (empty := features.isna().all(axis=1)).any():
         warnings.warn(
             f"{table.place(int(empty.argmax()))} has no value in any column that the network reads "
@@ -48,9 +44,13 @@ def read_features(
     return features
 
 
-def na_columns(coding: Coding) -> list[str]:
-    """Return the columns in which a classifier knows "NA" as a category."""
-    return sorted({str(one.column) for one in coding.channels if one.category == "na"})
+def known_categories(coding: Coding) -> dict[str, list[str]]:
+    """Map each column of text to the words, such as "NA", that training took for categories."""
+    known = {(one.column, one.category) for one in coding.channels}
+    return {
+        name: sorted(word for word in MISSING if (name, category_key(word)) in known)
+        for name in coding.text_columns
+    }
 
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
@@ -72,12 +72,12 @@ def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
 
 
 def typed_features(
-    table: Table, frame: pd.DataFrame, positions: dict[str, int], text_columns: Collection[str]
+    table: Table, frame: pd.DataFrame, positions: dict[str, int], text: Mapping[str, Any]
 ) -> pd.DataFrame:
-    """Return the columns at `positions` under their names, as text or as numbers."""
+    """Return the columns at `positions` by name: numbers, or `text` with its known categories."""
     features = {
-        name: as_text(frame[i]).astype(object)
-        if name in text_columns
+        name: as_text(frame[i], text[name]).astype(object)
+        if name in text
         else as_numbers(table, frame[i])
         for name, i in positions.items()
     }

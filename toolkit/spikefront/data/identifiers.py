@@ -1,8 +1,4 @@
-"""Recognise columns that name a row and measure nothing.
-
-Dropping a real feature does more harm than keeping an identifier, so being large, sorted or all
-different is never enough for a column of numbers.
-"""
+"""Recognise columns that name a row or a group of rows, and measure nothing."""
 
 import re
 from typing import Any
@@ -12,70 +8,102 @@ import pandas as pd
 
 from spikefront.data.names import is_made_up
 from spikefront.data.table import Table, holds_numbers
+from spikefront.errors import DataError
 
-_SUBJECTS = "row|sample|patient|subject|participant|case|record|serial|customer|account"
-# These identify even where they repeat, as when each patient has several rows.
-_SURE_NAME = re.compile(rf"id|({_SUBJECTS}) ?(id|(code )?(no|nr|num|number))")
-# Where these repeat they may be categories, as "sensor id" is.
-_IDENTIFIER_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|identifier)|id .*|#|unnamed 0|index|idx|rownames"
-    r"|(code )?(no|nr|num|number)|row|sample|patient|subject|participant"
+_SUBJECTS = (
+    "patient|subject|subj|participant|person|user|speaker|donor|animal|mouse|rat|monkey|specimen"
 )
-_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T]\d.*)?")
+_SURE_NAME = re.compile(
+    rf"id|({_SUBJECTS}|row|sample|case|record|serial|customer|account) ?"
+    r"(id|(code )?(no|nr|num|number))"
+)
+# With few values these may be categories, as "sensor id" is.
+_ID_NAME = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|pid|sid")
+_SUBJECT_NAME = re.compile(rf"({_SUBJECTS}|sample|session|recording)( name| code)?")
+# These may be quantities too, as nitric oxide is, so the values decide.
+_COUNTER_NAME = re.compile(r"#|unnamed 0|index|idx|rownames|(code )?(no|nr|num|number)|row|obs")
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)( of .*)?")
+_DATE = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2}"
+    r"|(\d\d?\.?[- ][^\W\d]{3,9}[- ]|[^\W\d]{3,9} \d\d?, )(\d\d){1,2})([ T]\d.*)?"
+)
 # Quantities that an experiment or a calendar steps through one by one.
 _STEPPED_NAME = re.compile(r"\b(year|month|week|day|hour|time|age|dose|count|size|level|rank)s?\b")
-_FEWEST_ROWS = 8
+_FEWEST = 8
 # With fewer rows, counts can be close together and all different by chance.
 _FEWEST_SHUFFLED_ROWS = 40
 
 
-def identifier_reason(table: Table, frame: pd.DataFrame, position: int) -> str | None:
-    """Say why a column identifies rows, or return None if it may be a feature."""
-    name, column = table.names[position], frame[position].dropna()
-    numeric = holds_numbers(column)
-    if numeric and (column % 1 != 0).any():
-        return None
+def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
+    """Tell whether a column holds identifiers, so that rows which share one belong together."""
     words = _words(name)
-    is_named = _IDENTIFIER_NAME.fullmatch(words) and column.nunique() > len(column) / 2
-    if is_named or _SURE_NAME.fullmatch(words):
-        return "named as an identifier"
-    # pandas and R write their row labels under no name, whichever rows are left.
-    if numeric and position == 0 and table.layout.has_unnamed_first:
-        return "row numbers"
-    if not numeric and all(map(_DATE.fullmatch, column.unique())):
-        return "dates"
-    if len(column) < _FEWEST_ROWS:
+    if is_made_up(name):
+        return position == frame.columns[0] and _has_repeat_visits(frame, position)
+    if not any(kind.fullmatch(words) for kind in (_SURE_NAME, _ID_NAME, _SUBJECT_NAME)):
+        return False
+    values = pd.Series(frame[position].dropna().unique())
+    if holds_numbers(values) and (values % 1).any():
+        return False
+    if _SURE_NAME.fullmatch(words) or len(values) > frame[position].count() / 2:
+        return True
+    if _ID_NAME.fullmatch(words):
+        return len(values) >= _FEWEST
+    # "animal" may hold species, and "patient" 0 or 1.
+    return len(values) > 2 and bool(values.astype(str).str.contains(r"\d").all())
+
+
+def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> str | None:
+    """Say why a column is no feature, or return None if it may be one. Stop where both fit."""
+    name, column = table.names[int(str(column.name))], column.dropna()
+    words, choice = _words(name), f"Use --keep {name!r} if it is a feature, or else"
+    if not holds_numbers(column):
+        if all(map(_DATE.fullmatch, column.unique())):
+            return "dates"
+        if column.nunique() > 0.9 * len(column) and len(column) >= _FEWEST:
+            return "text that hardly ever repeats"
+        if _SUBJECT_NAME.fullmatch(words) and column.nunique() >= _FEWEST:
+            raise DataError(f"{table.name}: {name!r} may name groups of rows. {choice} --group.")
         return None
-    if not numeric:
-        return "text that hardly ever repeats" if column.nunique() > 0.9 * len(column) else None
-    is_first = list(frame).index(position) == 0
-    if not _STEPPED_NAME.search(words) and _counts_rows(column, is_first):
+    # Days as spreadsheets count them, seconds since 1970, or 20240131.
+    if _DATE_NAME.fullmatch(words) and column.median() > 10_000:
+        return "dates"
+    if (column % 1).any() or _STEPPED_NAME.search(words):
+        return None
+    # pandas and R write their row labels under no name, whichever rows are left.
+    if column.name == 0 and table.layout.has_unnamed_first:
         return "row numbers"
-    if is_first and _may_be_code(name, column) and _has_repeat_visits(frame, position):
-        return "identifiers"
-    return None
+    is_counter = _COUNTER_NAME.fullmatch(words)
+    if is_counter and column.is_unique and (column.is_monotonic_increasing or column.min() <= 1):
+        return "row numbers"
+    if len(column) < _FEWEST or not _counts_rows(column, is_first):
+        return None
+    if is_made_up(name) and column.min() <= 1:
+        return "row numbers"
+    raise DataError(
+        f"{table.name}: {name!r} runs through whole numbers, as row numbers do. {choice} --drop."
+    )
 
 
 def may_identify(name: str, column: "pd.Series[Any]") -> bool:
     """Tell whether a column that is kept might hold identifiers after all."""
-    is_whole = not holds_numbers(column) or not (column.dropna() % 1).any()
-    return bool(is_whole and _IDENTIFIER_NAME.fullmatch(_words(name))) or _may_be_code(name, column)
-
-
-def _may_be_code(name: str, column: "pd.Series[Any]") -> bool:
-    """Tell whether an unnamed column holds long, unrounded, mostly different whole numbers."""
-    if not is_made_up(name) or not holds_numbers(column):
-        return False
-    return bool(
-        (column % 1 == 0).all()
-        and column.median() >= 100_000
-        and (column % 10 == 0).mean() < 0.25
-        and column.nunique() > 0.8 * len(column)
+    is_named = any(
+        kind.fullmatch(_words(name)) for kind in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME)
     )
+    is_whole = not holds_numbers(column) or not (column.dropna() % 1).any()
+    return (is_named and is_whole) or (is_made_up(name) and _may_be_code(column))
+
+
+def _may_be_code(column: "pd.Series[Any]") -> bool:
+    """Tell whether a column holds long, unrounded, mostly different whole numbers."""
+    if not holds_numbers(column) or (column % 1).any() or column.median() < 100_000:
+        return False
+    return bool((column % 10 == 0).mean() < 0.25 and column.nunique() > 0.8 * len(column))
 
 
 def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=I[Dd])", " ", name).lower()))
+    return " ".join(
+        re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=I[Dd]|Date)", " ", name).lower())
+    )
 
 
 def _counts_rows(column: "pd.Series[Any]", is_first: bool) -> bool:
@@ -89,8 +117,9 @@ def _counts_rows(column: "pd.Series[Any]", is_first: bool) -> bool:
 
 
 def _has_repeat_visits(frame: pd.DataFrame, position: int) -> bool:
-    """Tell whether different rows share values far more often than measurements this fine would."""
+    """Tell whether different rows share codes far more often than measurements this fine would."""
+    if not _may_be_code(frame[position].dropna()):
+        return False
     column = frame.drop_duplicates()[position]
-    repeated = (column.value_counts() > 1).sum()
     spread = column.quantile(0.75) - column.quantile(0.25) + 1
-    return bool(repeated >= 3 + 10 * len(column) ** 2 / spread)
+    return bool((column.value_counts() > 1).sum() >= 3 + 10 * len(column) ** 2 / spread)

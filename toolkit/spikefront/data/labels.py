@@ -1,6 +1,7 @@
 """Turn a label column into classes, or say why it does not hold any."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,15 @@ _LARGEST_EXACT_INTEGER = 2**53
 _CODE = re.compile(r"0\d+|.*[$€£¥%].*")
 
 
-def read_labels(table: Table, column: "pd.Series[Any]") -> "pd.Series[Any]":
+def read_labels(
+    table: Table, column: "pd.Series[Any]", known: Collection[str] = ()
+) -> "pd.Series[Any]":
     """Return the labels of the rows that have one, as integers if they all are, else as text.
 
     Numbers take one spelling, so "1" and "1.0" are one class. Codes such as "010", or "1.1"
     beside "1.10", stay as they are written.
     """
-    labels = as_text(column).dropna()
+    labels = as_text(column, known).dropna()
     if labels.empty:
         name = table.names[int(str(column.name))]
         raise DataError(f"{table.name}: the label column {name!r} is empty. {_ADVICE}.")
@@ -42,8 +45,6 @@ def read_labels(table: Table, column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[Any]":
     """Give labels that differ only in case or spaces their commonest spelling in `training`."""
-    if holds_numbers(training):
-        return labels
     labels = labels.astype(str)
     commonest: dict[str, str] = {}
     for spellings in (training, labels):
@@ -51,6 +52,29 @@ def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[
         for spelling in counts.index:
             commonest.setdefault(category_key(spelling), spelling)
     return labels.map({label: commonest[category_key(label)] for label in labels.unique()})
+
+
+def merge_spellings(
+    table: Table, labels: "pd.Series[Any]", case: str | None
+) -> tuple["pd.Series[Any]", list[str]]:
+    """Merge stray spellings of a class, with a note. Unless `case` decides, stop at common ones."""
+    if holds_numbers(labels) or case == "keep":
+        return labels, []
+    merged = respell(labels, labels)
+    strays, totals = labels[labels != merged].value_counts(), merged.value_counts()
+    for stray, count in strays.items():
+        usual = merged[labels == stray].iloc[0]
+        if (
+            case is None
+            and count > max(2, totals[usual] / 10)
+            and str(stray).split() != usual.split()
+        ):
+            raise DataError(
+                f"{table.name}: the labels {usual!r} and {stray!r} are both common. Use "
+                "--label-case keep if they are two classes, or else --label-case merge."
+            )
+    note = f"Labels merged with a commoner spelling: {listed(strays.index)}. See --label-case."
+    return merged, [note] if len(strays) else []
 
 
 def check_classes(table: Table, position: int, labels: "pd.Series[Any]") -> None:

@@ -1,14 +1,17 @@
 """Work out from a table's first lines how it is laid out."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import Any, TextIO
 
-from spikefront.data.cells import decimal_marks, is_gap, is_number, is_word
+from spikefront.data.cells import is_gap, is_number, is_word, plain_number
 from spikefront.data.names import is_made_up, made_up_name, name_key
+from spikefront.errors import check_choice, check_whole
 
 # In order of precedence: a comma in a file of semicolons is a decimal mark.
 _DELIMITERS = "\t;|,"
@@ -16,10 +19,29 @@ _SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 100
 _FEWEST_SPECTRA = 8
 _LABEL_NAMES = {"class", "label", "target", "outcome", "species", "diagnosis"}
+_DECIMALS = {"point": ".", "comma": ","}
+_QUOTES = {"double": {}, "single": {"quotechar": "'"}, "none": {"quoting": csv.QUOTE_NONE}}
+_SINGLE_QUOTED = re.compile(rb"(?<![^,;\t| \r\n])'[^'\n]*'(?= *([,;\t|\r\n]|$))")
+OPEN_QUOTE = "Is a quotation mark open? Close it, or read such marks as text with --quote none."
 
 Row = list[str]
 # Given a delimiter, reads the table from its start as `records` does.
 Reader = Callable[[str], Iterator[tuple[int, Row]]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about a file. What is None is worked out from the file."""
+
+    encoding: str | None = None
+    header: int | None = None  # its line, or 0 if there is none
+    decimal: str | None = None
+    quote: str | None = None
+
+    def __post_init__(self) -> None:
+        check_whole("header", self.header or 0)
+        check_choice("decimal", self.decimal, _DECIMALS)
+        check_choice("quote", self.quote, _QUOTES)
 
 
 @dataclass(frozen=True)
@@ -37,22 +59,31 @@ class Layout:
     skipped_lines: tuple[int, ...]  # titles and units
 
 
-def records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, Row]]:
+def find_quoting(content: bytes, quote: str | None) -> Any:
+    """Return the arguments of `csv.reader` and of pandas for a table's quotation marks."""
+    head = content[:100_000]
+    is_single = 2 * len(_SINGLE_QUOTED.findall(head)) > head.count(b'"')
+    return _QUOTES[quote or ("single" if is_single else "double")]
+
+
+def records(text: TextIO, delimiter: str, quoting: Any) -> Iterator[tuple[int, Row]]:
     """Yield the cells of each line that is not blank, with the number of its last line."""
     # White space is treated as pandas treats it, so that both count the same rows.
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip(" \n") for line in lines)
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in text)
     else:
-        lines = (line if delimiter in line or line.strip(" \t\n") else "" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        lines = (line if delimiter in line or line.strip(" \t\n") else "" for line in text)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **quoting)
     try:
         for cells in filter(None, reader):
             yield reader.line_num, cells
     except csv.Error as error:
-        raise csv.Error(f"line {reader.line_num}: {error}. Is a quotation mark open?") from None
+        raise csv.Error(f"line {reader.line_num}: {error}. {OPEN_QUOTE}") from None
 
 
-def find_layout(read: Reader, expected: Sequence[str], delimiter: str | None = None) -> Layout:
+def find_layout(
+    read: Reader, expected: Sequence[str], given: Reading, delimiter: str | None
+) -> Layout:
     """Find the delimiter, header and decimal mark. `expected` names help to find the header."""
     delimiter = delimiter or _find_delimiter(read)
     filled = (record for record in read(delimiter) if any(map(str.strip, record[1])))
@@ -65,11 +96,19 @@ def find_layout(read: Reader, expected: Sequence[str], delimiter: str | None = N
     if delimiter == " ":  # NumPy's savetxt writes the header as a comment.
         rows = [row[1:] if row[0] == "#" and len(row) == width + 1 else row for row in rows]
 
-    header, start = _find_header(rows, width, expected)
+    if given.header is None:
+        header, start = _below_comments(rows, width, expected)
+    elif given.header and given.header not in lines:
+        raise csv.Error(f"line {given.header} holds no header.")
+    else:
+        header, start = (i := lines.index(given.header), i + 1) if given.header else (None, 0)
     body = rows[start:]
     names = [] if header is None else rows[header]
     used = max(map(_used_width, body), default=0)
-    if delimiter.isspace() and names and len(names) == used - 1 == width - 1:
+    row_names = {row[0] for row in body if row[0].isdecimal() or is_word(row[0])}
+    if len(names) == used - 1 == width - 1 > 0 and (
+        delimiter.isspace() or len(row_names) == len(body) > 1
+    ):
         names = ["", *names]  # R's write.table gives row names no header
     if names:
         fewest = max(_used_width(names), min(used, len(names)))
@@ -77,7 +116,7 @@ def find_layout(read: Reader, expected: Sequence[str], delimiter: str | None = N
     else:
         fewest = min(used, width)
     names = names + [""] * (width - len(names))
-    decimal = _find_decimal(body)
+    decimal = _DECIMALS[given.decimal] if given.decimal else _find_decimal(body)
     return Layout(
         delimiter=delimiter,
         # Spreadsheets write semicolons where the comma is the decimal mark.
@@ -124,10 +163,23 @@ def _find_delimiter(read: Reader) -> str:
 
 
 def _find_decimal(body: Sequence[Row]) -> str | None:
-    votes = Counter(decimal_marks(cell) for row in body for cell in row[:_SAMPLE_COLUMNS])
-    if not (votes["."] or votes[","]):
-        return None
-    return "," if votes[","] > votes["."] else "."
+    cells = [cell for row in body for cell in row[:_SAMPLE_COLUMNS]]
+    votes = Counter(bool(plain_number(c, ",")) - bool(plain_number(c, ".")) for c in cells)
+    return "," if votes[1] > votes[-1] else "." if votes[-1] else None
+
+
+def _is_comment(row: Row) -> bool:
+    # A first column may be named "#".
+    return row[0].startswith(("#", "% ", "//")) and (
+        row[0] != "#" or not all(row[1:]) or len(row) == 1
+    )
+
+
+def _below_comments(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[int | None, int]:
+    """Find the header as `_find_header` does, but in a leading comment only if none is below."""
+    n = next((i for i, row in enumerate(rows) if not _is_comment(row)), 0)
+    header, start = _find_header(rows[n:], width, expected)
+    return _find_header(rows, width, expected) if header is None else (header + n, start + n)
 
 
 def _find_header(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[int | None, int]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from spikefront.coding import category_key
 
@@ -22,20 +22,6 @@ def is_made_up(name: str) -> bool:
 def name_key(name: str) -> str:
     """Return what is compared when names are matched, by the same rule as for categories."""
     return category_key(unicodedata.normalize("NFC", name))
-
-
-def positions_by_key(names: Sequence[str]) -> dict[str, list[int]]:
-    """Return the positions of the names that have each `name_key`."""
-    positions: dict[str, list[int]] = {}
-    for i, name in enumerate(names):
-        positions.setdefault(name_key(name), []).append(i)
-    return positions
-
-
-def matches(name: str, names: Sequence[str], by_key: dict[str, list[int]]) -> list[int]:
-    """Return the positions of a name. Case counts only where it tells columns apart."""
-    alike = by_key.get(name_key(name), [])
-    return [i for i in alike if names[i] == name] or alike
 
 
 def listed(items: Iterable[object]) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from spikefront.data.columns import StrayWordError, as_numbers, as_text, is_numeric
-from spikefront.data.identifiers import identifier_reason, may_identify
+from spikefront.data.columns import StrayWordError, as_numbers, as_text, category_words, is_numeric
+from spikefront.data.identifiers import is_identifier, may_identify, reason_to_leave
 from spikefront.data.names import is_made_up, listed
 from spikefront.data.table import Table
 from spikefront.errors import DataError
@@ -21,35 +21,43 @@ def named_column(table: Table, name: str) -> int:
     return table.position(name)
 
 
-def used_columns(table: Table, frame: pd.DataFrame) -> list[int]:
-    """Return the columns that have a name or a value, which stray delimiters do not."""
-    return [i for i, name in enumerate(table.names) if not is_made_up(name) or frame[i].count()]
-
-
 def choose_features(
-    table: Table, frame: pd.DataFrame, keep: Collection[int], drop: Collection[int]
-) -> tuple[pd.DataFrame, list[str]]:
-    """Return the features among the columns of `frame`, and notes on the others."""
-    positions = [int(i) for i in frame.columns if int(i) not in drop]
-    typed = pd.DataFrame({i: _typed(table, frame[i], i in keep) for i in positions}, copy=False)
+    table: Table,
+    frame: pd.DataFrame,
+    keep: Collection[int],
+    drop: Collection[int],
+    group: int | None,
+    na: str | None,
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """Return the features and the identifiers among the columns of `frame`, and notes."""
     notes = [f"Left out as asked: {listed(table.names[i] for i in sorted(drop))}."] if drop else []
-    features, empty = {}, []
-    for i in positions:
+    features, ids, empty = {}, {}, []
+    for i in map(int, frame.columns):
         name = table.names[i]
+        identifies = i == group or (i not in keep and is_identifier(name, frame, i))
+        # A plain "id" that never repeats may count from 1 in a file of test rows too.
+        if i == group or (
+            identifies and group is None and not (name.lower() == "id" and frame[i].is_unique)
+        ):
+            ids[name] = as_text(frame[i], category_words(frame[i], na))
+        if i in drop or (is_made_up(name) and not frame[i].count()):  # as after a stray delimiter
+            continue
         table.position(name)  # refuses a name that two columns share
-        if not typed[i].count():
+        if identifies and i not in keep:
+            notes.append(f"Left out {name!r}: identifiers. Use --keep to keep it.")
+        elif not (column := _typed(table, frame[i], i in keep, na)).count():
             empty.append(name)
-        elif i not in keep and (reason := identifier_reason(table, typed, i)):
+        elif i not in keep and (reason := reason_to_leave(table, column, i == frame.columns[0])):
             notes.append(f"Left out {name!r}: {reason}. Use --keep to keep it.")
         else:
-            features[name] = typed[i]
-            if i not in keep and may_identify(name, typed[i]):
-                notes.append(f"Kept {name!r}. If it holds identifiers, leave it out with --drop.")
+            features[name] = column
+            if i not in keep and may_identify(name, column):
+                notes.append(f"Kept {name!r}. If it holds identifiers, use --group or --drop.")
     if empty:
         notes.append(f"Left out for having no values: {listed(empty)}.")
     if not features:
         raise DataError(" ".join([f"{table.name} has no features beside its label.", *notes]))
-    return pd.DataFrame(features, copy=False), notes
+    return pd.DataFrame(features, copy=False), pd.DataFrame(ids, frame.index), notes
 
 
 def copies_of_label(X: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
@@ -67,11 +75,13 @@ def copies_of_label(X: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
     return [f"Kept {name!r}, which has one value for each class. {advice}" for name in copies]
 
 
-def _typed(table: Table, column: "pd.Series[Any]", is_kept: bool) -> "pd.Series[Any]":
+def _typed(
+    table: Table, column: "pd.Series[Any]", is_kept: bool, na: str | None
+) -> "pd.Series[Any]":
     if is_numeric(column):
         try:
             return as_numbers(table, column, " Or use --keep to read categories, or --drop.")
         except StrayWordError:
             if not is_kept:
                 raise
-    return as_text(column).astype(object)
+    return as_text(column, category_words(column, na)).astype(object)

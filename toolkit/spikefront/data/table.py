@@ -1,6 +1,7 @@
 """A table parsed by pandas, which can name the line that a row came from."""
 
 import csv
+import io
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -12,8 +13,8 @@ import pandas as pd
 
 from spikefront import limits
 from spikefront.data.cells import MISSING
-from spikefront.data.layout import find_layout
-from spikefront.data.names import counted, listed, matches, name_key, positions_by_key
+from spikefront.data.layout import OPEN_QUOTE, Reading, find_layout, find_quoting, records
+from spikefront.data.names import counted, listed, name_key
 from spikefront.data.source import open_source
 from spikefront.errors import DataError, suggestion
 
@@ -21,46 +22,44 @@ from spikefront.errors import DataError, suggestion
 class Table:
     """A file or built-in table whose layout is known. Columns go by their position."""
 
-    def __init__(self, data: str | Path, expected: Sequence[str] = ()) -> None:
-        self.source = source = open_source(data, expected)
+    def __init__(self, data: str | Path, expected: Sequence[str], reading: Reading) -> None:
+        self.source = source = open_source(data, expected, reading)
         self.name = source.name
+        self._n_lines = max(map(source.content.count, (b"\n", b"\r")))
+        limits.ROWS.check(self._n_lines - 1, self.name)
+        self._quoting = find_quoting(source.content, source.reading.quote)
         try:
-            self.layout = find_layout(source.records, expected, "," if source.sheet else None)
+            delimiter = "," if source.kind == "sheet" else None
+            self.layout = find_layout(self._cells, expected, source.reading, delimiter)
         except csv.Error as error:
             raise DataError(f"{self.name}: {error}") from error
-        self.names = self.layout.names
-        limits.FEATURES.check(len(self.names) - 1, self.name)
-        self._positions = positions_by_key(self.names)
+        limits.FEATURES.check(len(self.layout.names) - 1, self.name)
+        self.rename(self.layout.names)
+        #: Notes on the choices in reading that a user should be able to check.
+        self.guesses = list(source.notes)
+        if skipped := listed(self.layout.skipped_lines):
+            self.guesses.append(f"Lines of {self.name} skipped as titles or units: {skipped}.")
 
-    @property
-    def guesses(self) -> list[str]:
-        """Notes on the choices in reading that a user should be able to check."""
-        source, notes = self.source, []
-        if source.other_sheets:
-            others = listed(source.other_sheets)
-            notes.append(f"Of {self.name}, sheet {source.sheet!r} is read, and not {others}.")
-        if skipped := self.layout.skipped_lines:
-            notes.append(f"Lines of {self.name} skipped as titles or units: {listed(skipped)}.")
-        if source.encoding == "cp1252":
-            notes.append(
-                f"{self.name} is read as Windows-1252. If letters look wrong, save it in UTF-8."
-            )
-        return notes
+    def rename(self, names: Sequence[str]) -> None:
+        """Give the columns these names."""
+        self.names = names
+        self._positions: dict[str, list[int]] = {}
+        for i, name in enumerate(names):
+            self._positions.setdefault(name_key(name), []).append(i)
 
     def has(self, name: str) -> bool:
         """Tell whether a column has this name, ignoring case and spaces."""
         return name_key(name) in self._positions
 
     def position(self, name: str) -> int:
-        """Find the one column of this name."""
-        found = matches(name, self.names, self._positions)
+        """Find the one column of this name. Case counts only where it tells columns apart."""
+        alike = self._positions.get(name_key(name), [])
+        found = [i for i in alike if self.names[i] == name] or alike
         if not found:
             raise DataError(f"{self.name} has no column {name!r}. {suggestion(name, self.names)}")
         if len(found) > 1:
-            raise DataError(
-                f"{self.name}: columns {listed(i + 1 for i in found)} are all named {name!r}. "
-                "Give each its own name."
-            )
+            places = listed(i + 1 for i in found)
+            raise DataError(f"{self.name}: columns {places} are all named {name!r}. Rename them.")
         return found[0]
 
     def read(self, text: Collection[int] = ()) -> pd.DataFrame:
@@ -70,14 +69,14 @@ class Table:
         text. The columns in `text` keep their words for a missing value. Rows of bare delimiters
         below the data are left off.
         """
-        gaps = sorted(MISSING)
-        missing = {i: [""] if i in text else gaps for i in range(len(self.names))}
+        missing = {i: [""] if i in text else sorted(MISSING) for i in range(len(self.names))}
         frame = self._parse(dtype=dict.fromkeys(text, str), na_values=missing)
-        # pandas guesses types block by block and turns some words into booleans.
-        if mixed := [i for i in range(len(self.names)) if i not in text and _is_mixed(frame[i])]:
-            frame[mixed] = self._parse(dtype=str, usecols=mixed, na_values=gaps)
+        # pandas guesses types block by block, turns words into booleans, and "NA" into a gap.
+        if again := [i for i in range(len(self.names)) if i not in text and _is_altered(frame[i])]:
+            frame[again] = self._parse(dtype=str, usecols=again, na_values=[""])
         # pandas pads a short row silently, which always leaves a gap in the last column.
-        if frame[self.layout.fewest_cells - 1].hasnans:
+        has_lost_lines = len(frame) + self.layout.lines_before_data < self._n_lines
+        if has_lost_lines or frame[self.layout.fewest_cells - 1].hasnans:
             frame = frame.iloc[: self._check_rows()]
         if frame.empty:
             raise DataError(f"{self.name} has a header but no rows of data.")
@@ -86,23 +85,28 @@ class Table:
     def place(self, row: int) -> str:
         """Name a row for a message."""
         line, _ = next(islice(self._records(), row, None))
-        unit = "row" if self.source.sheet else "line"
-        return f"{self.name}, {unit} {line}"
+        return f"{self.name}, {'row' if self.source.kind == 'sheet' else 'line'} {line}"
 
     def where(self, row: int, column: int) -> str:
         """Name a cell for a message."""
         return f"{self.place(row)}, column {self.names[column]!r}"
 
+    def _open(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.source.content), "utf-8")
+
+    def _cells(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+        return records(self._open(), delimiter, self._quoting)
+
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         try:
-            records = self.source.records(self.layout.delimiter)
-            yield from (record for record in records if record[0] > self.layout.lines_before_data)
+            rows = self._cells(self.layout.delimiter)
+            yield from (row for row in rows if row[0] > self.layout.lines_before_data)
         except csv.Error as error:
             raise DataError(f"{self.name}, {error}") from error
 
     def _parse(self, **options: Any) -> pd.DataFrame:
         layout = self.layout
-        with self.source.open() as text, warnings.catch_warnings():
+        with self._open() as text, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)  # a long first row
             for _ in range(layout.lines_before_data):
@@ -117,13 +121,13 @@ class Table:
                     index_col=False,
                     skipinitialspace=True,
                     keep_default_na=False,
+                    **self._quoting,
                     **options,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
                 self._check_rows()
                 if "usecols" in options:
-                    problem = str(error).strip()
-                    raise DataError(f"{self.name}: {problem}. Is a quotation mark open?") from error
+                    raise DataError(f"{self.name}: {str(error).strip()}. {OPEN_QUOTE}") from error
                 # Only empty cells are too many. Told which columns to use, pandas passes over them.
                 return self._parse(**options, usecols=range(len(self.names)))
         return frame
@@ -136,6 +140,15 @@ class Table:
             if not any(map(str.strip, cells)):
                 continue
             n_rows = row
+            # A stray quotation mark swallows whole rows, with their delimiters.
+            if "\n" in (joined := "".join(cells)) and not self.source.reading.quote:
+                n_filled = len(list(filter(str.strip, joined.split("\n"))))
+                if joined.count(self.layout.delimiter) >= (fewest - 1) * (n_filled - 1):
+                    first = line - joined.removesuffix("\n").count("\n")
+                    raise DataError(
+                        f"{self.name}, line {first}: a cell runs on to line {line}. {OPEN_QUOTE} "
+                        "If it is one cell, name the mark, as in --quote double."
+                    )
             if len(cells) < fewest or any(cells[most:]):
                 raise DataError(
                     f"{self.name}, line {line}: {counted(len(cells), 'cell')} where the table has "
@@ -150,5 +163,7 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     return isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
 
 
-def _is_mixed(column: "pd.Series[Any]") -> bool:
-    return not holds_numbers(column) and pd.api.types.infer_dtype(column) != "string"
+def _is_altered(column: "pd.Series[Any]") -> bool:
+    return not holds_numbers(column) and (
+        column.hasnans or pd.api.types.infer_dtype(column) != "string"
+    )

@@ -5,7 +5,7 @@ from itertools import compress
 from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
-from spikefront.data import MISSING, na_columns
+from spikefront.data import MISSING, known_categories
 from spikefront.equations import syntax
 from spikefront.equations.chain import EFFICACY
 from spikefront.equations.renaming import rename
@@ -56,7 +56,7 @@ def to_brian2(classifier: Classifier) -> str:
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
         missing=sorted(MISSING),
-        na_columns=na_columns(classifier.coding),
+        known={name: words for name, words in known_categories(classifier.coding).items() if words},
         **parts,
     )
 
