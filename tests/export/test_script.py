@@ -78,6 +78,7 @@ def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, cap
     [
         b"a,b\n1.5,2\n\n,\nNA,?\n3,4\n",
         b'\xef\xbb\xbfb ,x,a\r\n1.5,"u, v",2\r\n-1e3,v, 7\r\n',
+        b"a,b\nTrue,1\nFALSE,2\n",
         b"A,a,b\n9,1,2\n9,3,4\n",
     ],
 )
