@@ -48,7 +48,8 @@ def test_an_input_stays_in_its_span_and_reads_only_its_own_column(rows, other):
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
 def test_categories_ignore_case_and_spacing(dtype):
     X = pd.DataFrame({"colour": pd.Series(["Dark red", "dark  red", "blue", None], dtype=dtype)})
-    coding = fit_coding(X, reference=False)
+    with pytest.warns(UserWarning, match="reads 'dark red' as 'Dark red'"):
+        coding = fit_coding(X[:3], reference=False)
     assert [channel.name for channel in coding.channels] == ["colour = blue", "colour = dark red"]
     new = pd.DataFrame({"Colour": [" BLUE", "new", None], "spare": 1})
     assert coding.apply(new).tolist() == [[6, 0], [0, 0], [0, 6]]
@@ -93,7 +94,7 @@ def test_columns_of_neither_real_numbers_nor_text_are_refused(column):
         fit_coding(pd.DataFrame({"a": column}))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.* has 101 categories")
 def test_amounts_that_were_read_as_text_are_pointed_out():
     X = pd.DataFrame({"dose": [*np.arange(100) / 10, "?"]})
     with pytest.warns(UserWarning, match=r"'dose' holds text such as '\?'"):
@@ -131,7 +132,7 @@ def test_labels_are_numbered_in_sorted_order_and_weighted_to_a_mean_of_one():
         (["a", None], "Row 1"),
         (["a", "a"], "two classes"),
         (["a"], "each of 2"),
-        ([b"a", b"b"], "number or text"),
+        (pd.date_range("2020", periods=2).date, "number or text"),
     ):
         with pytest.raises(DataError, match=words):
             number_classes(y, 2)

@@ -69,7 +69,7 @@ SAME = {
 def assert_reads_clean(path):
     dataset = load_dataset(path, test=path)
     for X in (dataset.X_train, dataset.X_test, read_features(path, list(EXPECTED), ["colour"])):
-        pd.testing.assert_frame_equal(X.reset_index(drop=True), EXPECTED)
+        pd.testing.assert_frame_equal(X.astype({"colour": object}).reset_index(drop=True), EXPECTED)
     assert dataset.y_train.tolist() == dataset.y_test.tolist() == list("abab")
     return dataset
 

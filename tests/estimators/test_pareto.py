@@ -7,6 +7,7 @@ import random
 import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
@@ -69,8 +70,15 @@ def test_the_seed_alone_decides_the_front_and_global_random_state_is_left(fitted
     before = random.getstate(), str(np.random.get_state())  # noqa: NPY002
     again = clone(fitted).set_params(n_jobs=3).fit(X[::2], Y[::2])
     assert list(again.result_.classifiers) == list(fitted.result_.classifiers)
-    assert quick(random_state=None).fit(X, Y).network_ != quick().fit(X, Y).network_
     assert (random.getstate(), str(np.random.get_state())) == before  # noqa: NPY002
+
+
+def test_with_no_random_state_numpys_global_generator_decides():
+    def network(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return quick(random_state=None).fit(X, Y).network_
+
+    assert network(1) == network(1) != network(2)
 
 
 def test_pipelines_and_parallel_grid_searches():
@@ -131,9 +139,51 @@ def test_the_defaults_learn_a_truth_table(bits, gate):
     assert sf.ParetoSpikingClassifier().fit(rows, y).predict(rows).tolist() == y.tolist()
 
 
-def test_labels_of_another_type_are_not_measured_as_all_wrong(fitted):
-    with pytest.raises(SpikefrontError, match=r"none of the classes \(0, 1, 2\).*'0'"):
-        fitted.result_.scored(X, Y.astype(str))
+@pytest.mark.parametrize("kind", [str, bytes, object, float])
+def test_labels_mean_the_same_in_any_type(fitted, kind):
+    y = Y.astype(kind)
+    assert fitted.score(X, y) == fitted.score(X, Y)
+    assert fitted.classifier_.measure(X, y) == fitted.classifier_.measure(X, Y)
+    assert (
+        quick().fit(X, y).predict(X).tolist() == quick().fit(X, Y).predict(X).astype(kind).tolist()
+    )
+
+
+def test_other_labels_are_not_measured_as_all_wrong(fitted):
+    with pytest.raises(SpikefrontError, match=r"none of the classes \(0, 1, 2\).*'a'"):
+        fitted.result_.scored(X, np.array(["a", "b", "c"])[Y])
+
+
+def test_polars_frames_are_read_by_name():
+    frame = pl.DataFrame(X, schema=list("abcd"))
+    model = quick().fit(frame, pl.Series(Y))
+    assert model.classifier_.coding.columns == tuple(model.feature_names_in_) == tuple("abcd")
+    swapped = frame.select(list("dcba"))
+    np.testing.assert_array_equal(model.classifier_.predict(swapped), model.predict(frame))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(swapped)
+
+
+@pytest.mark.parametrize("kind", [str, bytes, object])
+def test_an_array_of_any_type_gives_the_same_network(kind):
+    frame = pd.DataFrame(X).convert_dtypes().mask(np.eye(150, 4, dtype=bool))
+    model = quick().fit(frame.to_numpy().astype(kind), Y)
+    assert model.classifier_ == quick().fit(frame.to_numpy(float, na_value=np.nan), Y).classifier_
+
+
+@pytest.mark.parametrize("kinds", [["AA", "Aa", "aa"], ["EU", "AS", None], ["x", "x", None]])
+@pytest.mark.parametrize("new", [quick, sf.FuzzySpikingClassifier])
+def test_case_and_gaps_can_decide_the_class(new, kinds):
+    frame = pd.DataFrame({"kind": np.array(kinds, dtype=object)[Y]})
+    assert new().fit(frame, Y == 2).score(frame, Y == 2) == 1
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_proba"])
+def test_a_prediction_warns_once_of_each_column_in_use_that_has_another_unit(fitted, method):
+    with pytest.warns(UserWarning, match="far from the training range") as caught:
+        getattr(fitted, method)(np.tile(1000 * X, (300, 1)))
+    used = {channel.column for channel in fitted.classifier_.coding.channels} - {None}
+    assert sorted(str(one.message).split("'")[1] for one in caught) == sorted(used)
 
 
 def test_a_table_needs_a_column():

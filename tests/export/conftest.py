@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -30,3 +31,29 @@ def race():
         (26.4, 100, "second", "silence"),
     ]
     return classifier, pd.DataFrame(rows, columns=["a", "b", "prediction", "decided_by"])
+
+
+@pytest.fixture(scope="session")
+def genotypes():
+    """A classifier with a class for "Aa", "aa", 1 and a gap, and rows with the class of each."""
+    X = pd.DataFrame({"kind": ["AA", "AA", "Aa", "aa", "1", None] * 5, "spare": 0})
+    coding = sf.fit_coding(X, "mirror", (0, 100), reference=False)
+    read = [[c.category for c in coding.channels].index(one) for one in ("Aa", "aa", "1", "")]
+    classifier = sf.FirstSpikeClassifier(
+        classes=("Aa", "aa", "one", "gap", "other"),
+        coding=coding.keeping(read),
+        duration_ms=30,
+        dt_ms=0.1,
+        neuron="srm_alpha",
+        network=sf.Network(4, 0, 5, np.arange(4), np.arange(4, 8), [20.0] * 4, [1.0] * 4),
+        readout=FirstToFire(priority=(4, 3, 2, 1, 0), temperature_ms=1),
+    )
+    cells = {
+        "Aa": ["Aa"],
+        "aa": [" aa "],
+        "one": ["1", "1.0", "TRUE"],
+        "gap": [None, " ", "NaN", "<NA>", "None"],
+        "other": ["AA", "aA", "new"],
+    }
+    rows = [(cell, 0, label) for label, own in cells.items() for cell in own]
+    return classifier, pd.DataFrame(rows, columns=["kind", "spare", "prediction"])

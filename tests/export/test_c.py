@@ -89,6 +89,12 @@ def test_names_and_categories_stay_text(awkward_table, random_classifier, tmp_pa
     assert compiled.decide(unseen) == expected(classifier, unseen)
 
 
+def test_case_gaps_and_synonyms_count_as_in_the_toolkit(genotypes, tmp_path):
+    classifier, rows = genotypes
+    assert classifier.predict(rows).tolist() == rows["prediction"].tolist()
+    assert Compiled(classifier, tmp_path).decide(rows) == expected(classifier, rows)
+
+
 @settings(derandomize=True, max_examples=100, database=None)
 @given(st.text())
 def test_a_literal_reads_back_and_cannot_end_early(text):

@@ -135,3 +135,11 @@ def test_fuzzy_classifier(awkward_table, awkward_fuzzy_front, imported, tmp_path
     answers = pd.read_csv(io.BytesIO(printed))
     assert answers["prediction"].nunique() > 1
     assert {"spike", "silence"} <= set(answers["decided_by"])
+
+
+def test_case_gaps_and_synonyms_count_as_in_the_toolkit(genotypes, imported, tmp_path, capfd):
+    classifier, rows = genotypes
+    rows.to_csv(table := tmp_path / "rows.csv", index=False)
+    imported(classifier)["main"](table)
+    printed = pd.read_csv(io.StringIO(capfd.readouterr().out))
+    assert printed["prediction"].tolist() == rows["prediction"].tolist()

@@ -88,6 +88,7 @@ class Classifier(Record, ABC):
 
     def decide(self, X: Any) -> Decisions:
         """Return each row's class number, and which rows were tied or silent."""
+        X = self.coding.checked(X)
         parts = [lowest(self.costs(rows), self.priority) for rows in self._chunks(X)]
         return Decisions(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -100,6 +101,7 @@ class Classifier(Record, ABC):
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return (samples, classes) scores that sum to 1, the highest for the prediction."""
+        X = self.coding.checked(X)
         tie_break = np.argsort(self.priority)[:, None] * 1e-7
         parts = [np.minimum(self.costs(rows), 1e6, dtype=float) for rows in self._chunks(X)]
         return np.hstack([softmin(part + tie_break) for part in parts]).T.astype(float, copy=False)

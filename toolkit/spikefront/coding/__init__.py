@@ -1,7 +1,8 @@
 """Features to spikes, and spikes to classes."""
 
+from spikefront.coding.categories import category_key
 from spikefront.coding.channels import Channel, Coding
-from spikefront.coding.columns import as_table, category_key
+from spikefront.coding.columns import as_table
 from spikefront.coding.readouts import Decisions, FirstToFire, NearestTarget, Readout
 from spikefront.coding.schemes import SCHEMES, fit_coding
 

@@ -1,6 +1,6 @@
 """Class labels, as numbers from 0."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront import limits
+from spikefront.coding.categories import decoded, distinct, spaced, synonyms
 from spikefront.errors import DataError
 
 Label = bool | int | float | str
@@ -16,7 +17,11 @@ ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.intp]]:
     """Return the sorted classes of training labels, and each row's number among them."""
-    labels, classes = pd.factorize(_column(y, n_rows), sort=True)
+    column = _column(y, n_rows)
+    if column.dtype.kind in "OS":
+        places, values = distinct(pd.Series(column, dtype=object, name="y"))
+        column = np.array([*_of_one_type(values), None], dtype=object)[places]
+    labels, classes = pd.factorize(column, sort=True)
     if (labels < 0).any():
         raise DataError(f"Row {labels.argmin()} has no label.")
     limits.CLASSES.check(len(classes))
@@ -32,7 +37,8 @@ def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.i
 
 def class_numbers(y: Any, classes: tuple[Label, ...], n_rows: int) -> NDArray[np.intp]:
     """Return each label's number among known classes, with -1 for a class that is new."""
-    return pd.Index(classes, dtype=object).get_indexer(pd.Index(_column(y, n_rows), dtype=object))
+    places, values = distinct(pd.Series(_column(y, n_rows), name="y"))
+    return np.array([*_numbers_among(values, classes), -1], dtype=np.intp)[places]
 
 
 def class_weights(
@@ -45,9 +51,14 @@ def class_weights(
     else:
         given = weight or {}
         assert isinstance(given, Mapping)
-        if unknown := [label for label in given if label not in classes]:
-            raise DataError(f"class_weight names {unknown[0]!r}, which is not among {classes}.")
-        weights = np.array([given.get(label, 1.0) for label in classes], dtype=float)
+        named = dict(zip(_numbers_among(given, classes), given, strict=True))
+        # As in scikit-learn: a fold may lack a class, but a slip leaves a class without its weight.
+        if -1 in named and len(named) <= len(classes):
+            raise DataError(
+                f"class_weight names {named[-1]!r}, which is not among {classes}. If these rows "
+                "just lack that class, give a weight for every class."
+            )
+        weights = np.array([given[named[n]] if n in named else 1.0 for n in range(len(classes))])
     if weights.min() < 0 or not weights @ counts > 0:
         raise DataError("Class weights must not be negative, or all 0.")
     return np.asarray(weights * len(labels) / (weights @ counts))
@@ -57,6 +68,31 @@ def by_frequency(labels: NDArray[np.intp], weights: NDArray[np.float64]) -> tupl
     """Return the class numbers, from the greatest total weight to the least."""
     totals = np.bincount(labels, minlength=len(weights)) * weights
     return tuple(np.argsort(-totals.round(6), kind="stable").tolist())
+
+
+def _of_one_type(labels: list[Any]) -> list[Any]:
+    """Return labels with bytes as text, and a number as text if it also stands so among them."""
+    labels = list(map(decoded, labels))
+    texts = tuple(label for label in labels if isinstance(label, str))
+    numbers = _numbers_among(labels, texts)
+    return [label if n < 0 else texts[n] for label, n in zip(labels, numbers, strict=True)]
+
+
+def _numbers_among(labels: Iterable[Any], classes: tuple[Label, ...]) -> list[int]:
+    """Return the number of the class that each label equals, in whatever type, or else -1."""
+    equal = {label: number for number, label in enumerate(classes)}
+    texts = {label: number for label, number in equal.items() if isinstance(label, str)}
+    others = {spaced(label).casefold(): n for label, n in equal.items() if label not in texts}
+    as_keys = {label.casefold(): number for label, number in texts.items()}
+
+    def number(label: Any) -> int:
+        if label in equal:
+            return equal[label]
+        # Two texts that differ are two classes, even "1" and "1.0".
+        key, candidates = spaced(label).casefold(), others if isinstance(label, str) else as_keys
+        return next((candidates[one] for one in (key, *synonyms(key)) if one in candidates), -1)
+
+    return [number(decoded(label)) for label in labels]
 
 
 def _column(y: Any, n_rows: int) -> NDArray[Any]:

@@ -1,22 +1,26 @@
 """Ways to turn one feature into the values of input neurons, fitted to training rows."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
+from spikefront.coding.categories import MISSING, learn_categories, matched, spellings, synonyms
 from spikefront.coding.channels import Channel, Coding
-from spikefront.coding.columns import as_table, categories, is_text, numbers
+from spikefront.coding.columns import as_table, numbers, typed
+from spikefront.coding.rounding import rounded
+from spikefront.coding.summary import ColumnSummary
 from spikefront.errors import SpikefrontError, suggestion
 
 Floats = NDArray[np.float64]
 #: A suffix for the input's name, rising knots, and a level from 0 to 1 at each knot.
 Curve = tuple[str, Floats, Floats]
-#: Makes curves from a feature's known training values, of which at least two differ.
+#: Makes curves from a feature's known training values, rounded, of which at least two differ.
 Scheme = Callable[[Floats], list[Curve]]
 
 
@@ -29,6 +33,8 @@ Schemes = Annotated[tuple[str | Scheme, ...], pydantic.BeforeValidator(_several)
 
 #: Only the commonest categories of a column get inputs; the rest count as "any other".
 MOST_CATEGORIES = 64
+#: A category with fewer rows is stored only while an input reads it.
+_COMMON_ROWS = 5
 #: Between knots that are closer, as p-values can be, the slope would overflow.
 _LEAST_GAP = 1e-300
 _QUANTILES = np.unique([*np.linspace(0, 1, 17), 1 / 64, 1 / 32, 31 / 32, 63 / 64])
@@ -93,7 +99,8 @@ def fit_coding(
     Parameters
     ----------
     X
-        The table. Each category of a text column is coded as a feature of 0 and 1.
+        The table. Each category of a text column is coded as a feature of 0 and 1, and so are its
+        missing values. Numbers are rounded first, so that the coding holds no exact one.
     schemes
         Names in `SCHEMES`, or functions like them. Each adds inputs for each feature, unless
         another has made the same. A constant feature gets none.
@@ -114,24 +121,53 @@ def fit_coding(
         if isinstance(scheme, str) and scheme not in SCHEMES:
             raise SpikefrontError(f"Unknown coding {scheme!r}. {suggestion(scheme, SCHEMES)}")
     makers = [SCHEMES[scheme] if isinstance(scheme, str) else scheme for scheme in given]
-    table = as_table(X)
-    text = [name for name in table.columns if is_text(table[name])]
+    table = typed(as_table(X))
+    text = tuple(str(name) for name, dtype in table.dtypes.items() if dtype == "category")
+    features, summaries = [], {}
+    for name, column in table.items():
+        own, summary = _text_features(column) if name in text else _number_features(column)
+        coded = [(one.is_late, _channels(one, makers, span)) for one in own]
+        if any(channels for _, channels in coded):
+            features += coded
+            summaries[str(name)] = summary
+    features.sort(key=lambda feature: feature[0])
     channels = [Channel(name="reference", missing=span[0])] if reference else []
-    for column in table.columns:
-        for category, known in _features(table[column], column in text):
-            name = column if category is None else f"{column} = {category}"
-            channels += [
-                Channel(
-                    name=name + suffix,
-                    column=column,
-                    category=category,
-                    knots=knots.tolist(),
-                    values=values.tolist(),
-                    missing=np.interp(np.median(known), knots, values),
-                )
-                for suffix, knots, values in _curves(known, makers, span)
-            ]
-    return Coding(columns=tuple(table.columns), text_columns=tuple(text), channels=tuple(channels))
+    channels += [channel for _, own_channels in features for channel in own_channels]
+    return Coding(
+        columns=tuple(table.columns),
+        text_columns=text,
+        channels=tuple(channels),
+        summaries=summaries,
+    )
+
+
+class _Feature(NamedTuple):
+    """A column of numbers, or the 0 and 1 of one category."""
+
+    column: str
+    category: str | None
+    known: Floats
+    #: The value that a row without one is given.
+    missing: float
+    #: Its inputs follow all others, whose numbers then agree with checkpoints of version 1.
+    is_late: bool = False
+
+
+def _channels(feature: _Feature, schemes: list[Scheme], span: tuple[float, float]) -> list[Channel]:
+    name = feature.column
+    if feature.category is not None:
+        name += " is missing" if feature.category == MISSING else f" = {feature.category}"
+    return [
+        Channel(
+            name=name + suffix,
+            column=feature.column,
+            category=feature.category,
+            knots=knots.tolist(),
+            values=values.tolist(),
+            missing=np.interp(feature.missing, knots, values),
+        )
+        for suffix, knots, values in _curves(feature.known, schemes, span)
+    ]
 
 
 def _curves(known: Floats, schemes: list[Scheme], span: tuple[float, float]) -> list[Curve]:
@@ -161,26 +197,57 @@ def _made_by(scheme: Scheme, known: Floats) -> list[Curve]:
     )
 
 
-def _features(column: "pd.Series[Any]", text: bool) -> Iterator[tuple[str | None, Floats]]:
-    """Yield the known values of a numeric column, or of each category's 0 and 1."""
-    if not text:
-        values = numbers(column)
-        if len(known := values[~np.isnan(values)]):
-            yield None, known
-        return
-    places, keys = categories(column)
-    places = places[places >= 0]
-    if len(keys) > MOST_CATEGORIES and column.dtype != "category":
-        is_number = pd.to_numeric(pd.Series(keys), errors="coerce").notna()
-        if is_number.mean() > 0.9:
-            example = next(
-                (key for key, ok in zip(keys, is_number, strict=True) if not ok), keys[0]
-            )
-            warnings.warn(
-                f"The column {column.name!r} holds text such as {example!r}, so its numbers count "
-                "as categories. If they are amounts, convert it with pandas.to_numeric.",
-                stacklevel=1,
-            )
-    commonest = np.argsort(-np.bincount(places), kind="stable")[:MOST_CATEGORIES]
-    for place in np.sort(commonest):
-        yield keys[place], (places == place).astype(float)
+def _number_features(column: "pd.Series[Any]") -> tuple[Iterable[_Feature], ColumnSummary]:
+    values = numbers(column)
+    known = rounded(values[~np.isnan(values)])
+    if not len(known):
+        return [], ColumnSummary(unknown_share=1)
+    summary = ColumnSummary(
+        ends=(known.min(), known.max()), unknown_share=1 - len(known) / (len(column) + 1)
+    )
+    return [_Feature(str(column.name), None, known, float(np.median(known)))], summary
+
+
+def _text_features(column: "pd.Series[Any]") -> tuple[Iterable[_Feature], ColumnSummary]:
+    counts = learn_categories(column)
+    kept = _commonest(counts, str(column.name))
+    # Without its entry, a category that has another's spelling would be read as that one.
+    n_meanings = Counter(
+        ["none", *(key for one in kept for key in {one.casefold(), *synonyms(one)})]
+    )
+    rare = [one for one in kept if counts[one] < _COMMON_ROWS and n_meanings[one.casefold()] == 1]
+    n_common = sum(counts[one] for one in kept if one not in rare)
+    summary = ColumnSummary(
+        categories=tuple(kept), rare=tuple(rare), unknown_share=1 - n_common / (len(column) + 1)
+    )
+    places, found = matched(column, spellings(kept))
+
+    def rows_of(category: str | None) -> Floats:
+        return np.array([*(one == category for one in found), category is None], float)[places]
+
+    def features() -> Iterator[_Feature]:
+        gaps, keys = rows_of(None), set()
+        for category in kept:
+            known = rows_of(category)[gaps == 0]
+            # With no gap to learn from, a missing value counts as the median, as among numbers.
+            missing = 0.0 if gaps.any() else float(np.median(known))
+            yield _Feature(str(column.name), category, known, missing, category.casefold() in keys)
+            keys.add(category.casefold())
+        if gaps.any():
+            yield _Feature(str(column.name), MISSING, gaps, 1.0, is_late=True)
+
+    return features(), summary
+
+
+def _commonest(counts: Counter[str], column: str) -> list[str]:
+    """Return the categories that get inputs, in the order of `counts`."""
+    kept = dict(counts.most_common(MOST_CATEGORIES))
+    if len(kept) < len(counts):
+        warnings.warn(
+            f"The column {column!r} has {len(counts):,} categories, but only the {len(kept)} "
+            f"commonest get inputs. The others, in {1 - sum(kept.values()) / counts.total():.0%} "
+            "of its rows, cannot be told apart. If they matter, group them, or turn them into "
+            "numbers, as scikit-learn's TargetEncoder does.",
+            stacklevel=1,
+        )
+    return [category for category in counts if category in kept]

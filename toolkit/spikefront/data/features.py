@@ -46,7 +46,7 @@ def read_features(
 
 def known_categories(coding: Coding) -> dict[str, list[str]]:
     """Map each column of text to the words, such as "NA", that training took for categories."""
-    known = {(one.column, one.category) for one in coding.channels}
+    known = {(name, category_key(one)) for name, own in coding.categories.items() for one in own}
     return {
         name: sorted(word for word in MISSING if (name, category_key(word)) in known)
         for name in coding.text_columns
@@ -76,7 +76,7 @@ def typed_features(
 ) -> pd.DataFrame:
     """Return the columns at `positions` by name: numbers, or `text` with its known categories."""
     features = {
-        name: as_text(frame[i], text[name]).astype(object)
+        name: as_text(frame[i], text[name]).astype("category")
         if name in text
         else as_numbers(table, frame[i])
         for name, i in positions.items()

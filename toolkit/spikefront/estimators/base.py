@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from numbers import Integral
+from numbers import Integral, Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +15,8 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from spikefront.coding.columns import from_any_frame
+from spikefront.coding.labels import class_numbers
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method, evolve
 
@@ -49,11 +51,14 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         method = self._method()
         X = self._checked(X, reset=True, y=y)
         y = column_or_1d(np.asarray(y), warn=True)  # It would make floats of pandas' Int64.
-        if not pd.isna(y).any():  # The search names the row that lacks its label.
+        if y.dtype == object and not pd.isna(y).any():
+            y = pd.Series(y, dtype=object).infer_objects().to_numpy()
+        if y.dtype.kind not in "OS" and not pd.isna(y).any():  # The search names a missing label.
             check_classification_targets(y)
         self.result_ = evolve(X, y, method, self._seed(), joblib.effective_n_jobs(self.n_jobs))
         self.front_ = self.result_.table
-        self.classes_ = np.unique(y)
+        numbers = class_numbers(y, self.result_.classifiers[0].classes, len(y))
+        self.classes_ = y[np.unique(numbers, return_index=True)[1]]
         return self._using(self.result_.choose())
 
     def select(self, row: int | None = None, **most: float) -> Self:
@@ -79,6 +84,13 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         """Return the probability of each class for each row."""
         check_is_fitted(self)
         return self.classifier_.predict_proba(self._checked(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of rows that are classified correctly."""
+        check_is_fitted(self)
+        given = self.classifier_.decide(self._checked(X)).label
+        right = class_numbers(column_or_1d(np.asarray(y)), self.classifier_.classes, len(given))
+        return float(np.average(given == right, weights=sample_weight))
 
     def save(self, path: str | Path) -> None:
         """Write the chosen network to a JSON file for `spikefront.load` and the command line."""
@@ -112,17 +124,16 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
     def _checked(self, X: Any, reset: bool = False, y: Any = "no_validation") -> Any:
         if y is None:
             validate_data(self, X, y)  # raises scikit-learn's own words for this
+        X = from_any_frame(X)
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)
             named = hasattr(self, "feature_names_in_")
             return X if named else X.set_axis(range(X.shape[1]), axis="columns")
-        if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
-            X = np.array(X, dtype=object)  # so that the numbers beside the text stay numbers
-        if reset:
-            objects = isinstance(X, np.ndarray) and X.dtype.kind in "OU"
-            text = objects and any(isinstance(value, str) for value in X.flat)
-        else:
-            text = bool(self.classifier_.coding.text_columns)
+        if isinstance(X, list | tuple | np.ndarray) and np.asarray(X).dtype.kind in "OSTU":
+            X = np.asarray(X, dtype=object)  # so that the numbers beside the text stay numbers
+        objects = isinstance(X, np.ndarray) and X.dtype == object
+        # scikit-learn has its own words for cells that are neither numbers nor text.
+        text = objects and not all(isinstance(value, Number | dict) for value in X.flat)
         dtype = None if text else "numeric"
         return validate_data(
             self, X, reset=reset, dtype=dtype, ensure_all_finite=False if text else "allow-nan"
@@ -132,6 +143,4 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         if isinstance(self.random_state, Integral):
             check_random_state(self.random_state)
             return int(self.random_state)
-        if self.random_state is None:  # not from NumPy's global state, which is the user's
-            return int(np.random.default_rng().integers(2**31))
         return int(check_random_state(self.random_state).randint(2**31))

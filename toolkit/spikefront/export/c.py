@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -68,7 +68,7 @@ def to_c(classifier: Classifier) -> str:
 
 
 def _inputs(coding: Coding) -> dict[str, Any]:
-    """Return the tables of a coding. A category's code is its place in ``categories``."""
+    """Return the tables of a coding. Each category that an input reads gets a code."""
     categories: dict[tuple[int, str], int] = {}
     inputs, points = [], list[tuple[float, float]]()
     for channel, column in zip(coding.channels, coding.features.tolist(), strict=True):
@@ -80,9 +80,23 @@ def _inputs(coding: Coding) -> dict[str, Any]:
     return {
         "inputs": inputs,
         "points": points,
-        "categories": list(categories),
+        "categories": list(_spellings(coding, categories)),
         "read": set(coding.features.tolist()),
     }
+
+
+def _spellings(coding: Coding, codes: dict[tuple[int, str], int]) -> Iterator[tuple[int, str, str]]:
+    """Yield the column, text and value of each spelling without which a text could be misread."""
+    for place, column in enumerate(coding.columns):
+        if column in coding.text_columns and place in {own for own, _ in codes}:
+            values = {
+                text: "NAN" if category is None else str(codes.get((place, category), -1))
+                for text, category in coding.spellings(column).items()
+            }
+            needed = {text.casefold() for text, value in values.items() if value != "-1"} - {""}
+            yield from (
+                (place, *entry) for entry in values.items() if entry[0].casefold() in needed
+            )
 
 
 def _used(lines: list[str]) -> list[str]:

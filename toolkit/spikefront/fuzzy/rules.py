@@ -37,7 +37,7 @@ class Condition:
             return f"{self.column} is about {centre} (± {width})"
         words = ("is not", "is seldom", "is at times", "is mostly", "is")
         word = words[int(np.searchsorted([0.05, 0.35, 0.65, 0.95], self.centre))]
-        return f"{self.column} {word} {self.category}"
+        return f"{self.column} {word} {self.category or 'missing'}"
 
 
 @dataclass(frozen=True)
