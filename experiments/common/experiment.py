@@ -75,6 +75,13 @@ class Experiment:
         if show:
             print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n")
 
+    def markdown(self, name: str, table: pd.DataFrame) -> None:
+        """Write ``NAME.md`` and print it: a table of the manual, whose cells are ready as text."""
+        rows = [list(table), ["---"] * table.shape[1], *table.fillna("").to_numpy()]
+        text = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
+        (self.out / f"{name}.md").write_text(text, encoding="utf-8")
+        print(text)
+
     def figure(self, name: str, figure: Figure) -> None:
         """Write ``NAME.png``."""
         figure.savefig(self.out / f"{name}.png", dpi=40 if self.quick else 110)

@@ -1,32 +1,50 @@
-"""Ordinary classifiers to set beside the default search.
+"""Ordinary classifiers to set beside the default search, each trained until it converges.
 
 Each takes standardised training rows, their class numbers and test rows. It returns the test
-predictions and its number of weights, without biases.
+predictions and its size: its weights without biases, or the splits of its trees.
 """
 
 import random
 import tempfile
 import time
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 Floats = NDArray[np.float64]
-Result = tuple[NDArray[np.intp], int]
+Result = tuple[NDArray[np.intp], float]
+
+#: So many that a solver stops by its own tolerance. If it does not, its warning is shown.
+_ITERATIONS = 100_000
 
 
 def mlp(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
-    """scikit-learn's MLP with its defaults."""
-    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-        model = MLPClassifier(random_state=seed).fit(X, y)
+    """scikit-learn's MLP with its defaults, but for the limit on iterations."""
+    model = MLPClassifier(max_iter=_ITERATIONS, random_state=seed).fit(X, y)
     return model.predict(X_test), sum(layer.size for layer in model.coefs_)
+
+
+def boosted_trees(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
+    """scikit-learn's boosted trees with their defaults. Their size has no public count."""
+    model = HistGradientBoostingClassifier(random_state=seed).fit(X, y)
+    return model.predict(X_test), np.nan
+
+
+def tree(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> Result:
+    """A decision tree with at most `most` splits; cross-validation on `X` says how many."""
+    leaves = np.unique(np.geomspace(2, max(2, most + 1), 8).round().astype(int))
+    folds = min(5, np.bincount(y).min())
+    trees = DecisionTreeClassifier(random_state=seed)
+    model = GridSearchCV(trees, {"max_leaf_nodes": leaves}, cv=folds).fit(X, y).best_estimator_
+    return model.predict(X_test), int(model.get_n_leaves()) - 1
 
 
 def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> Result:
@@ -38,9 +56,10 @@ def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> 
     for _ in range(8):
         middle = (low + high) / 2
         strength = {"alpha": 10**-middle} if "alpha" in known else {"C": 10**middle}
-        model = LogisticRegression(solver="saga", random_state=seed, **lasso, **strength)
-        with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-            size = int(np.count_nonzero(model.fit(X, y).coef_))
+        model = LogisticRegression(
+            solver="saga", max_iter=_ITERATIONS, random_state=seed, **lasso, **strength
+        )
+        size = int(np.count_nonzero(model.fit(X, y).coef_))
         if size <= most:
             low, best = middle, (model.predict(X_test), size)
         else:
@@ -49,7 +68,7 @@ def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> 
 
 
 def neat_python(X: Floats, y: Any, X_test: Floats, seed: int, seconds: float) -> Result:
-    """neat-python on the cross-entropy, for `seconds`.
+    """neat-python on the cross-entropy, for `seconds` of CPU time.
 
     Its networks are evaluated on all rows at once with NumPy, many times faster than by its own
     ``activate``, and their outputs are linear.
@@ -77,10 +96,10 @@ def neat_python(X: Floats, y: Any, X_test: Floats, seed: int, seconds: float) ->
             logits = log_softmax(run(genome, columns)[0], axis=0)
             genome.fitness = float(logits[y, np.arange(len(y))].mean())
 
-    columns, state, deadline = X.T.copy(), random.getstate(), time.perf_counter() + seconds
+    columns, state, deadline = X.T.copy(), random.getstate(), time.process_time() + seconds
     population = neat.Population(config)
     best = population.run(score, 1)
-    while time.perf_counter() < deadline:
+    while time.process_time() < deadline:
         best = population.run(score, 1)
     random.setstate(state)
     logits, size = run(best, X_test.T)
