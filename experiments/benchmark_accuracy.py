@@ -199,7 +199,7 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
     if METHODS["mlp"] in means.index:
         figures, holds = ahead(means, ours, METHODS["mlp"])
         yield Claim(
-            "The mean test error is no worse than the MLP's, with a median of at most 40 connections",
+            "The mean test error is no worse than the MLP's, at a median of 40 connections or less",
             "target",
             figures,
             holds and means.loc[ours, "size"] <= 40,

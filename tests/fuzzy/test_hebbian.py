@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.model_selection import train_test_split
 
 import spikefront as sf
 from spikefront.fuzzy import Design, ModifiedHebbian, RuleBase, TeacherHebbian
@@ -88,3 +90,23 @@ def test_stock_brian2_learns_the_same_weights():
 def test_bad_input_is_named(call, message):
     with pytest.raises(sf.SpikefrontError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("load", "least"), [(load_wine, 0.93), (load_digits, 0.9)])
+def test_on_a_table_the_classes_are_known_only_by_learning(load, least):
+    X, y = load(return_X_y=True)
+    X, X_test, y, y_test = train_test_split(X[:800], y[:800], stratify=y[:800], random_state=0)
+
+    def accuracy(**settings):
+        model = sf.FuzzySpikingClassifier(learning=ModifiedHebbian(**settings))
+        return model.fit(X, y).score(X_test, y_test)
+
+    assert accuracy(updates=0) <= np.bincount(y_test).max() / len(y_test)
+    assert accuracy() >= least
+    assert accuracy(rescue=None) >= least  # So it is STDP that learns.
+
+
+def test_a_rare_class_of_a_long_table_is_learned():
+    X, y = make_blobs([30_000, 10_000, 10], centers=[[0, 0], [8, 0], [4, 8]], random_state=0)
+    model = sf.FuzzySpikingClassifier().fit(X, y)
+    assert model.score(X[y == 2], y[y == 2]) >= 0.9

@@ -20,6 +20,18 @@ _MOST_ROWS, _SMALL_CLASS = 5000, 100
 _COVERED = 0.98
 
 
+def thinned_classes(
+    labels: NDArray[np.intp], most: int, rng: np.random.Generator
+) -> list[NDArray[np.intp]]:
+    """Return random rows of each class, about `most` in all. Small classes are kept whole."""
+    classes, counts = np.unique(labels, return_counts=True)
+    taken = np.maximum(_SMALL_CLASS, counts * most // len(labels))
+    return [
+        rng.permutation(np.flatnonzero(labels == label))[:count]
+        for label, count in zip(classes, taken, strict=True)
+    ]
+
+
 class Clustering(Record):
     """How rules are found, and how wide their conditions are."""
 
@@ -42,17 +54,12 @@ class Clustering(Record):
         self, rates_hz: Floats, labels: NDArray[np.intp], rng: np.random.Generator
     ) -> "Prototypes":
         """Cluster (samples, inputs) rates within each class."""
-        counts = np.bincount(labels)
-        taken = np.maximum(_SMALL_CLASS, counts * _MOST_ROWS // len(labels))
-        groups = [
-            rates_hz[rng.permutation(np.flatnonzero(labels == label))[:count]]
-            for label, count in enumerate(taken)
-        ]
+        groups = [rates_hz[rows] for rows in thinned_classes(labels, _MOST_ROWS, rng)]
         least = self.least_deviation * np.maximum(np.ptp(rates_hz, axis=0), 1e-9)
         scale = np.maximum(np.vstack([g - g.mean(axis=0) for g in groups]).std(axis=0), least)
         origin = rates_hz.mean(axis=0)
         groups = [(group - origin) / scale for group in groups]
-        own = np.repeat(np.arange(len(groups)), np.minimum(counts, taken))
+        own = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         clusters = self._clusters(groups, least / scale, rng)
         return Prototypes(self, clusters, np.vstack(groups), own, origin, scale)
 

@@ -12,11 +12,19 @@ from spikefront.arrays import Bools, Floats
 from spikefront.classifier.base import StoredSynapse
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
+from spikefront.fuzzy.clustering import thinned_classes
 from spikefront.fuzzy.design import Design, RuleBase, built_in
 from spikefront.fuzzy.network import input_steps
 from spikefront.fuzzy.output_layer import Labels, OutputLayer
 from spikefront.records import Record
 from spikefront.simulation import Simulator
+
+#: How much of the change that all of an output's weights have in common a balanced step leaves out.
+_COMMON = 0.9
+#: A balanced step of a rule that always fires at its full rate, in plain steps.
+_BALANCED_GAIN = 37.5
+#: The least activity, as a share of the full rate, by which a rule's changes are divided.
+_LEAST_ACTIVITY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +48,10 @@ class _Hebbian(Record, ABC):
     #: The learning window. It keeps weights from 0 to 1, and its ``polarity`` of -1 negates it.
     window: StoredSynapse = pydantic.Field(default_factory=lambda: built_in(Synapse, "stdp"))
     #: The goal: the right output leads each other by this many spikes.
-    margin: pydantic.PositiveFloat = 4.0
+    margin: pydantic.PositiveFloat = 3.0
     #: The number of updates, each from one batch of samples.
-    updates: pydantic.NonNegativeInt = 20
-    batch_size: pydantic.PositiveInt = 256
+    updates: pydantic.NonNegativeInt = 40
+    batch_size: pydantic.PositiveInt = 128
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
@@ -60,13 +68,21 @@ class _Hebbian(Record, ABC):
         weights: ArrayLike,
         seed: int = 0,
         simulator: Simulator | None = None,
+        *,
+        balanced: bool = False,
     ) -> Learning:
-        """Learn from (samples, inputs) rates and class numbers, from (rules, classes) weights."""
+        """Learn from (samples, inputs) rates and class numbers, from (rules, classes) weights.
+
+        `balanced` suits rules that overlap, or of which some fire seldom, as on tables. It divides
+        a rule's changes by its mean activity, and leaves out most of the change that an output's
+        weights have in common. It makes no use of the classes.
+        """
         rates, classes = np.asarray(rates_hz, dtype=float), np.asarray(labels)
         history = [_checked(rules, rates, classes, np.array(weights, dtype=float))]
         # No sample is simulated that no batch would hold.
-        order = np.random.default_rng(seed).permutation(len(rates))
-        order = order[: max(1, self.updates) * self.batch_size]
+        rng = np.random.default_rng(seed)
+        most = max(1, self.updates) * self.batch_size
+        order = rng.permutation(np.concatenate(thinned_classes(classes, most, rng)))
         layer = OutputLayer(design, rules, rates[order], classes[order], history[0], simulator)
         batches = np.array_split(np.arange(len(order)), -(-len(order) // self.batch_size))
         unmet, depression, settled = [], [], 0
@@ -77,7 +93,9 @@ class _Hebbian(Record, ABC):
                 rivals = layer.rivals(batch, history[-1], self.margin)
                 changes = self._changes(layer, batch, rivals, history[-1], update)
                 settled = 0 if len(changes) else settled + 1
-            history.append((history[-1] + changes.sum(axis=0)).clip(0, 1))
+            step = changes.sum(axis=0)
+            step = _balance(step, layer.activity) if balanced else step
+            history.append((history[-1] + step).clip(0, 1))
             unmet.append(rivals.any(axis=1).mean())
             depression.append(changes.clip(max=0).sum())
         return Learning(np.array(history), np.array(unmet), np.array(depression))
@@ -90,9 +108,10 @@ class _Hebbian(Record, ABC):
 
 
 class ModifiedHebbian(_Hebbian):
-    """The paper's rule, with no teacher: STDP for the right output and anti-STDP for its rivals.
+    """The paper's rule, with no teacher: STDP for the right output and anti-STDP for its rival.
 
-    Only samples that have not reached the goal change the weights, so updates end once all have.
+    The rival is the wrong output with the most spikes. Only samples that have not reached the goal
+    change the weights, so updates end once all have.
     """
 
     #: What revives a right output that is silent, as far as its parameter ``rescue`` says.
@@ -118,7 +137,9 @@ class ModifiedHebbian(_Hebbian):
             return np.empty((0, *weights.shape))
         batch, rivals = batch[unmet], rivals[unmet]
         right = layer.right[batch]
-        models, values = [self.window], {"polarity": right - rivals * 1.0}
+        # Equal rivals share the anti-STDP, or with many classes it would silence all outputs.
+        polarity = right - rivals / rivals.sum(axis=1, keepdims=True)
+        models, values = [self.window], {"polarity": polarity}
         if self.rescue is not None:
             models.append(self.rescue)
             values["rescue"] = right * self.rescue.code.constants["rescue"]
@@ -159,6 +180,17 @@ class TeacherHebbian(_Hebbian):
             self.teacher_weight,
         )
         return changes * (self.rate / len(batch))
+
+
+def _balance(step: Floats, activity: Floats) -> Floats:
+    """Return a (rules, classes) step in which the differences between the rules count most.
+
+    Where rules overlap, a plain step moves all of an output's weights up or down together. A rate
+    that is low enough to keep this from swinging takes hundreds of updates to tell the rules apart.
+    """
+    activity = np.maximum(activity, _LEAST_ACTIVITY)[:, None]
+    common = step.sum(axis=0) / activity.sum()
+    return np.asarray(_BALANCED_GAIN * (step / activity - _COMMON * common))
 
 
 def _checked(rules: RuleBase, rates: Floats, labels: Labels, weights: Floats) -> Floats:

@@ -28,21 +28,27 @@ class OutputLayer:
     ):
         hidden = design.wire(rules, simulator=simulator)
         self.simulator, self._gain = hidden.simulator, design.gain
-        self.spikes = hidden.run(rates_hz).padded(self.simulator.clock.n_steps)
+        result = hidden.run(rates_hz)
+        self.spikes = result.padded(self.simulator.clock.n_steps)
+        #: Each rule's mean rate, as a share of its full rate.
+        self.activity = result.counts.mean(axis=0) / (design.rule_hz * design.duration_ms / 1000)
         self.right = labels[:, None] == np.arange(weights.shape[1])
         self.peak_count = design.output_hz * design.duration_ms / 1000
         self._frozen = design.output_layer(weights, simulator).circuit
         self._plastic: Circuit | None = None
 
     def rivals(self, batch: Labels, weights: Floats, margin: float) -> Bools:
-        """Mark the outputs that the right one does not lead by `margin`: (samples, classes)."""
+        """Mark the busiest wrong outputs, unless the right one leads by `margin`."""
         fields = self._frozen.fields.copy()
         fields[..., 0] = weights.ravel() * self._gain
         counts = self.simulator.run_trains(
             TrainJob(self._frozen, self.spikes[batch], None, fields)
         ).counts
         right = self.right[batch]
-        return np.asarray((counts > counts[right][:, None] - margin) & ~right)
+        busiest = np.where(right, -1, counts).max(axis=1, keepdims=True)
+        return np.asarray(
+            (counts == busiest) & (busiest > counts[right][:, None] - margin) & ~right
+        )
 
     def plastic(
         self,

@@ -24,8 +24,8 @@ from spikefront.fuzzy.network import FuzzyNetwork, input_steps
 _MOST_ROWS = 2048
 #: The share of a feature's values at each end that is coded like the end of its range.
 _TAIL = 0.01
-#: A rule's first weight on its own class; less where that class has more rules than others.
-_FIRST_WEIGHT = 0.7
+#: Every rule's first weight on every class: enough to make the outputs fire, which STDP needs.
+_FIRST_WEIGHT = 0.2
 
 
 class FuzzyMethod(Method):
@@ -77,11 +77,17 @@ class FuzzySearch(Search[Floats]):
         prototypes = method.clustering.fit(self._rates, self.labels, rng)
         self._genome = genome = RuleGenome(prototypes)
         #: The full rule base, and how its output weights were learned.
-        self.rules, origin = genome.full, prototypes.clusters.classes
-        shares = 1 / np.bincount(origin)
-        start = _FIRST_WEIGHT * np.diag(shares / shares.max())[origin]
+        self.rules = genome.full
+        start = np.full((len(self.rules.kept), len(self.classes)), _FIRST_WEIGHT)
         self.learning = method.learning.train(
-            design, self.rules, self._rates, self.labels, start, seed, self._simulator
+            design,
+            self.rules,
+            self._rates,
+            self.labels,
+            start,
+            seed,
+            self._simulator,
+            balanced=True,
         )
         self.initial, self.vary = genome.initial, genome.vary
         self.encode, self.decode = genome.encode, genome.decode
