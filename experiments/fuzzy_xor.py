@@ -13,18 +13,18 @@ from matplotlib.figure import Figure
 
 from spikefront import plots
 from spikefront.coding.rates import regular_trains
-from spikefront.fuzzy import Design, Learning
+from spikefront.fuzzy import Design, WeightHistory
 from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE
 
 FIRST_SEED = 1000
 
 
-def learn(design: Design, seed: int, epochs: int) -> Learning:
+def learn(design: Design, seed: int, epochs: int) -> WeightHistory:
     start = np.random.default_rng(seed).random((4, 2))
     return xor.modified(epochs).train(design, RULES, RATES_HZ, LABELS, start, seed)
 
 
-def outcome(design: Design, learning: Learning) -> dict[str, int]:
+def outcome(design: Design, learning: WeightHistory) -> dict[str, int]:
     return {
         "least_lead": xor.least_lead(design, learning.weights),
         "last_unmet_epoch": xor.last_epoch(learning.unmet),
@@ -34,7 +34,7 @@ def outcome(design: Design, learning: Learning) -> dict[str, int]:
     }
 
 
-def rasters(designs: dict[str, Design], runs: dict[str, Learning]) -> Figure:
+def rasters(designs: dict[str, Design], runs: dict[str, WeightHistory]) -> Figure:
     figure = plots.new_figure(figsize=(9, 4.8))
     names = ["x1", "x2", "H1", "H2", "H3", "H4", "same", "differ"]
     colours = [GREY] * 2 + [GREEN] * 4 + [BLUE, ORANGE]
@@ -55,7 +55,7 @@ def rasters(designs: dict[str, Design], runs: dict[str, Learning]) -> Figure:
     return figure
 
 
-def weights_over_time(runs: dict[str, Learning]) -> Figure:
+def weights_over_time(runs: dict[str, WeightHistory]) -> Figure:
     figure = plots.new_figure(figsize=(9, 2.9))
     panels = figure.subplots(1, len(runs), sharey=True)
     for ax, (title, learning) in zip(panels, runs.items(), strict=True):
@@ -73,7 +73,7 @@ def weights_over_time(runs: dict[str, Learning]) -> Figure:
 
 
 def claims(
-    designs: dict[str, Design], seeds: pd.DataFrame, plain: Learning, epochs: int
+    designs: dict[str, Design], seeds: pd.DataFrame, plain: WeightHistory, epochs: int
 ) -> Iterator[Claim]:
     for (variant, design), wanted in zip(designs.items(), (3, 1), strict=True):
         answered = (design.wire(RULES).spike_trains(RATES_HZ).counts > 0).sum(axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 import spikefront as sf
-from spikefront.fuzzy import Design, Learning, ModifiedHebbian, RuleBase, TeacherHebbian
+from spikefront.fuzzy import Design, ModifiedHebbian, RuleBase, TeacherHebbian, WeightHistory
 
 RATES_HZ = np.array([[60.0, 60.0], [60.0, 100.0], [100.0, 60.0], [100.0, 100.0]])
 LABELS = np.array([0, 1, 1, 0])
@@ -44,7 +44,7 @@ def last_epoch(marked: np.typing.NDArray[np.generic]) -> int:
     return int(np.flatnonzero(marked).max(initial=-1) // 4 + 1)
 
 
-def last_change(learning: Learning) -> int:
+def last_change(learning: WeightHistory) -> int:
     """Return the last epoch in which a weight changed."""
     return last_epoch(np.asarray(np.diff(learning.history, axis=0).any(axis=(1, 2))))
 

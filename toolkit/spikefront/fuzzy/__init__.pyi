@@ -2,9 +2,9 @@ from .classifier import FuzzyClassifier as FuzzyClassifier
 from .clustering import Clustering as Clustering
 from .design import Design as Design
 from .design import RuleBase as RuleBase
-from .hebbian import Learning as Learning
 from .hebbian import ModifiedHebbian as ModifiedHebbian
 from .hebbian import TeacherHebbian as TeacherHebbian
+from .hebbian import WeightHistory as WeightHistory
 from .network import FuzzyNetwork as FuzzyNetwork
 from .rules import Condition as Condition
 from .rules import Rule as Rule

@@ -28,8 +28,8 @@ _LEAST_ACTIVITY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Learning:
-    """The course of a training."""
+class WeightHistory:
+    """The output weights during a training, and how far it was from its goal."""
 
     #: At the start and after each update: (updates + 1, rules, classes).
     history: Floats
@@ -70,7 +70,7 @@ class _Hebbian(Record, ABC):
         simulator: Simulator | None = None,
         *,
         balanced: bool = False,
-    ) -> Learning:
+    ) -> WeightHistory:
         """Learn from (samples, inputs) rates and class numbers, from (rules, classes) weights.
 
         `balanced` suits rules that overlap, or of which some fire seldom, as on tables. It divides
@@ -98,7 +98,7 @@ class _Hebbian(Record, ABC):
             history.append((history[-1] + step).clip(0, 1))
             unmet.append(rivals.any(axis=1).mean())
             depression.append(changes.clip(max=0).sum())
-        return Learning(np.array(history), np.array(unmet), np.array(depression))
+        return WeightHistory(np.array(history), np.array(unmet), np.array(depression))
 
     @abstractmethod
     def _changes(
