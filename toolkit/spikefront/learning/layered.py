@@ -17,7 +17,7 @@ from spikefront.coding.columns import training_table
 from spikefront.coding.labels import by_frequency, number_classes
 from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError, check_whole
-from spikefront.learning.rule import Rule
+from spikefront.learning.rule import LearningRule
 from spikefront.network import Network
 from spikefront.simulation import Simulator
 from spikefront.simulation.clock import Clock
@@ -33,7 +33,7 @@ class Training(NamedTuple):
     rmse_ms: Floats
 
 
-class LayeredRule(Rule, ABC):
+class LayeredRule(LearningRule, ABC):
     """A rule that trains a fully connected network whose neurons fire at most once."""
 
     #: The number of neurons in each hidden layer.

@@ -10,7 +10,7 @@ from spikefront.arrays import Floats
 from spikefront.classifier.base import StoredNeuron
 from spikefront.equations import Synapse
 from spikefront.errors import ModelError, SpikefrontError
-from spikefront.learning.rule import Rule
+from spikefront.learning.rule import LearningRule
 from spikefront.network import Network
 from spikefront.simulation import Pathway
 
@@ -28,7 +28,7 @@ class Course(NamedTuple):
     state: list[dict[str, Floats]]
 
 
-class LocalRule(Rule):
+class LocalRule(LearningRule):
     """A rule whose mathematics is all in a synapse model, which the simulator runs."""
 
     neuron: StoredNeuron = pydantic.Field(default="lif", validate_default=True)

@@ -14,7 +14,7 @@ from spikefront.simulation import Simulator
 _PROBE_MS = 50.0
 
 
-class Rule(Record):
+class LearningRule(Record):
     """The settings of a learning rule. Its rates and bounds are in firing weights."""
 
     #: A `Neuron`, a built-in name or a model file.
