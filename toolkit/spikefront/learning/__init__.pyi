@@ -1,4 +1,4 @@
-from .evolutionary import EvolutionStrategy as EvolutionStrategy
+from .evolution_strategy import EvolutionStrategy as EvolutionStrategy
 from .layered import Training as Training
 from .local import Course as Course
 from .spikeprop import SpikeProp as SpikeProp

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spikefront.classifier.trial import Task, Trial
 from spikefront.learning.gradient import Kernel, Values, spike_time_gradient
-from spikefront.learning.strategy import evolution_strategy
+from spikefront.learning.one_plus_lambda import one_plus_lambda
 from spikefront.network import Network, Population
 
 Floats = NDArray[np.float64]
@@ -92,7 +92,7 @@ class Point:
     def evolved(self, rng: np.random.Generator, generations: int) -> Network:
         """Return the best network that the evolution strategy finds, which needs no gradient."""
         landscape, size = self.landscape, rng.lognormal(np.log(0.02), 0.8)
-        network, _ = evolution_strategy(
+        network, _ = one_plus_lambda(
             self.network,
             lambda population: Trial(landscape.task, population).loss,
             rng,

@@ -1,4 +1,4 @@
-"""An evolution strategy on the weights and delays of a fixed network, for any neuron."""
+"""The (1 + λ) strategy: lower any loss by mutating the weights and delays of a fixed network."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +21,7 @@ class _Candidate(list[float]):
         self.fitness = fitness_class(1)(() if loss is None else (loss,))
 
 
-def evolution_strategy(
+def one_plus_lambda(
     network: Network,
     loss: Callable[[Population], NDArray[np.floating]],
     rng: np.random.Generator,

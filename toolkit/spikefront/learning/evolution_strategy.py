@@ -11,7 +11,7 @@ from spikefront.arrays import Floats, Steps
 from spikefront.classifier.trial import Task, Trial
 from spikefront.coding.schemes import Schemes
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
-from spikefront.learning.strategy import evolution_strategy
+from spikefront.learning.one_plus_lambda import one_plus_lambda
 from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
 
@@ -57,7 +57,7 @@ class EvolutionStrategy(LayeredRule):
         self, network: Network, loss: Callable[[Population], NDArray[np.floating]], seed: int
     ) -> tuple[Network, list[float]]:
         limits.STRATEGY_TERMINALS.check(len(network.weight))
-        return evolution_strategy(
+        return one_plus_lambda(
             network,
             loss,
             np.random.default_rng([seed, 1]),

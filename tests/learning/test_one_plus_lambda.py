@@ -1,7 +1,7 @@
 import numpy as np
 
 from spikefront.learning import lone_neuron
-from spikefront.learning.strategy import evolution_strategy
+from spikefront.learning.one_plus_lambda import one_plus_lambda
 
 START = lone_neuron([0.0, 0.0])
 
@@ -12,7 +12,7 @@ def bowl(population):
 
 
 def run(loss, generations, seed=0):
-    return evolution_strategy(START, loss, np.random.default_rng(seed), 1.0, 1.0, generations)
+    return one_plus_lambda(START, loss, np.random.default_rng(seed), 1.0, 1.0, generations)
 
 
 def test_it_finds_the_minimum_among_delays_that_are_not_negative():
