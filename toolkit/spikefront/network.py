@@ -248,15 +248,12 @@ class Population:
         shifted = self.neuron_starts[self.owner] + neuron - self.n_inputs
         return np.where(neuron < self.n_inputs, -1, shifted)
 
-    def in_delivery_order(self, delay_steps: NDArray[Any]) -> Self:
-        """Return the networks with their terminals in the order in which Brian2 serves one step.
+    def delivery_order(self, delay_steps: NDArray[Any]) -> NDArray[np.intp]:
+        """Return the terminals, network by network, in the order in which Brian2 serves one step.
 
         Inputs come before neurons, then what was sent earlier, then the lower source.
         """
-        terminals = np.lexsort(
-            [self.source, -delay_steps, self.source >= self.n_inputs, self.owner]
-        )
-        return replace(self, **{name: getattr(self, name)[terminals] for name in _ARRAYS})
+        return np.lexsort([self.source, -delay_steps, self.source >= self.n_inputs, self.owner])
 
     def total(self, per_terminal: ArrayLike) -> Floats:
         """Sum a value of each terminal over each network."""

@@ -56,26 +56,11 @@ class SinglePrecision:
         return spikes
 
 
-class DeliveryOrder:
-    """A compiled kernel, which takes the inputs of one step as listed, kept to Brian2's order."""
-
-    def __init__(self, kernel: FirstSpikeKernel, clock: Clock):
-        self._kernel, self._clock = kernel, clock
-
-    def first_steps(
-        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
-    ) -> Steps:
-        """See `Simulator.first_steps`."""
-        ordered = population.in_delivery_order(self._clock.steps(population.delay_ms))
-        return self._kernel.first_steps(ordered, inputs, hidden, n_threads)
-
-
 def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> FirstSpikeKernel:
     """Return the kernel of `backend`, or Brian2's if it has to stand in."""
     if backend == "compiled":
         try:
-            kernel = _compiled(neuron, clock)
-            return kernel if neuron.inputs_commute else DeliveryOrder(kernel, clock)
+            return _compiled(neuron, clock)
         except CannotCompile as error:
             announce_stand_in(str(error))
     return StockFirstSpikes(neuron, clock)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
-from spikefront.arrays import Steps
+from spikefront.arrays import Ints, Steps
 from spikefront.errors import SpikefrontError
 
 HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
@@ -43,6 +43,10 @@ class Clock:
         """Return the step of each spike; NaN and what comes after the end are no spike."""
         steps = self.steps(time_ms)
         return np.where(steps < self.n_steps, steps, np.inf).astype(np.float32, order="C")
+
+    def delay_steps(self, delay_ms: ArrayLike) -> Ints:
+        """Return each delay in steps; ``n_steps`` for one whose spike comes after the end."""
+        return np.minimum(self.steps(delay_ms), self.n_steps).astype(np.int32)
 
     def milliseconds(self, steps: NDArray[np.floating]) -> NDArray[np.float64]:
         """Return the time of each step, with NaN for no spike."""

@@ -19,7 +19,7 @@ class CompiledFirstSpikes:
     """First spikes of one neuron model on one clock, in single or double precision."""
 
     def __init__(self, neuron: Neuron, clock: Clock, single: bool):
-        self._clock = clock
+        self._clock, self._ordered = clock, not neuron.inputs_commute
         program = first_spike_program(neuron, clock.dt_ms, centred=single)
         scalar, dtype = ("float", np.float32) if single else ("double", np.float64)
         source = build.render("first_spikes.cpp.j2", scalar=scalar, program=program)
@@ -57,7 +57,7 @@ class CompiledFirstSpikes:
         n_samples, inputs = inputs.shape[1], padded(inputs)
         n_rows = population.neuron_starts[-1] if hidden else len(population) * population.n_outputs
         spikes = np.empty((n_rows, inputs.shape[1]), np.float32)
-        wiring = population_struct(population, self._clock)
+        wiring = population_struct(population, self._clock, self._ordered)
         hidden_starts = population.neuron_starts if hidden else 0
         job = (wiring, inputs, spikes, inputs.shape[1], hidden_starts, n_threads)
         call(self._library.first_spikes, self._model, self._jumps, *job)

@@ -25,16 +25,16 @@ class CompiledTrains:
         self._library.spike_trains.restype = ctypes.c_int64
         self._clock, self._n_steps = clock, clock.n_steps
         self._constants, self._initial = np.array(program.constants), np.array(program.initial)
+        self._ordered = not program.additive
         self._n_variables = len(neuron.code.initial)
 
     def run(self, job: TrainJob, n_threads: int) -> TrainResult:
         """See `Simulator.run_trains`."""
         circuit, network, n_samples = job.circuit, job.circuit.network, len(job.inputs)
-        if self._clock not in circuit.prepared:
-            delay = np.minimum(self._clock.steps(network.delay_ms), self._n_steps).astype(np.int32)
-            wiring = population_struct(Population.of([network]), self._clock)
-            circuit.prepared[self._clock] = wiring, delay
-        wiring, delay = circuit.prepared[self._clock]
+        if self not in circuit.prepared:
+            population = Population.of([network])
+            circuit.prepared[self] = population_struct(population, self._clock, self._ordered)
+        wiring = circuit.prepared[self]
         fields = np.ascontiguousarray(circuit.fields if job.fields is None else job.fields)
         n_neurons = network.n_hidden + network.n_outputs
         counts = np.empty((n_samples, n_neurons), np.int32)
@@ -46,7 +46,6 @@ class CompiledTrains:
             constants=self._constants,
             initial=self._initial,
             chain=circuit.chain_of_terminal,
-            delay=delay,
             inputs=job.inputs,
             teacher=0 if job.teacher is None else job.teacher,
             input_length=job.inputs.shape[2],

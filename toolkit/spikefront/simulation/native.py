@@ -29,8 +29,9 @@ def call(function: Any, *arguments: Any) -> Any:
     return function(*map(_argument, arguments))
 
 
-def population_struct(population: Population, clock: Clock) -> Struct:
-    """Return the ``Population`` of tasks.hpp."""
+def population_struct(population: Population, clock: Clock, ordered: bool = False) -> Struct:
+    """Return the ``Population`` of tasks.hpp, if `ordered` with its delivery order."""
+    delay = clock.delay_steps(population.delay_ms)
     return Struct(
         n_networks=len(population),
         n_inputs=population.n_inputs,
@@ -40,7 +41,8 @@ def population_struct(population: Population, clock: Clock) -> Struct:
         source=np.ascontiguousarray(population.source, np.int32),
         target=np.ascontiguousarray(population.target, np.int32),
         weight=np.ascontiguousarray(population.weight, np.float64),
-        delay=np.minimum(clock.steps(population.delay_ms), clock.n_steps).astype(np.float32),
+        delay=delay,
+        order=population.delivery_order(delay) if ordered else 0,
     )
 
 

@@ -129,7 +129,7 @@ class StockNetwork:
         """Add synapses from `group`, each terminal once a sample. They act after earlier ones."""
         synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
         synapses.connect(i=self._copies(source), j=self._copies(target))
-        delay = np.minimum(self._clock.steps(delay_ms), self._clock.n_steps)
+        delay = self._clock.delay_steps(delay_ms)
         synapses.pre.delay = np.repeat(delay, self._n_samples) * self.dt
         # Brian2 would order them by their automatic names, which depend on garbage collection.
         synapses.pre.order = next(self._order)

@@ -47,7 +47,7 @@ class FirstSpikeWorker {
                 const int64_t terminal = wiring.terminals[i], source = p.source[terminal];
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
-                terminals.push_back({spikes, p.delay[terminal], Scalar(p.weight[terminal])});
+                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal])});
             }
             run(needed[neuron], n_samples, spikes_of(neuron), diverged);
         }

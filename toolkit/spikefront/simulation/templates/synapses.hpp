@@ -8,7 +8,6 @@
 // The generated file defines ADDITIVE, LISTENS, N_CHAINS and each_chain.
 #include <algorithm>
 #include <memory>
-#include <tuple>
 
 constexpr int WINDOW = 2048;
 typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
@@ -19,7 +18,7 @@ typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
 struct Trains {
     int64_t n_steps, n_samples;
     const Scalar *constants, *initial;
-    const int32_t *chain, *delay;  // of each terminal
+    const int32_t *chain;  // of each terminal
     const int32_t* inputs;   // (samples, inputs, input_length), rising
     const int32_t* teacher;  // (samples, outputs, teacher_length), rising
     int64_t input_length, teacher_length;
@@ -76,11 +75,6 @@ class Synapses {
             for (int i = 0; i < n_terminals; ++i)
                 if (job.chain[terminals[i]] == c) terminal_of.push_back(terminals[i]);
             count[c] = terminal_of.size() - first[c];
-            if (!ADDITIVE)  // the order in which Brian2 delivers the spikes of one step
-                std::stable_sort(terminal_of.begin() + first[c], terminal_of.end(), [&](int64_t a, int64_t b) {
-                    return std::tuple(p.source[a] >= p.n_inputs, job.delay[b], p.source[a])
-                         < std::tuple(p.source[b] >= p.n_inputs, job.delay[a], p.source[b]);
-                });
             terminal_of.resize((terminal_of.size() + LANES - 1) / LANES * LANES);
         }
         first[N_CHAINS] = n_slots = terminal_of.size();
@@ -238,5 +232,5 @@ class Synapses {
         }
     }
 
-    int64_t delay_of(int slot) const { return job.delay[terminal_of[slot]]; }
+    int64_t delay_of(int slot) const { return p.delay[terminal_of[slot]]; }
 };

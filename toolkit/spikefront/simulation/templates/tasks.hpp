@@ -11,7 +11,8 @@ struct Population {
     const int64_t* starts;
     const int32_t *source, *target;
     const double* weight;
-    const float* delay;
+    const int32_t* delay;
+    const int64_t* order;  // in which the terminals deliver; null if that does not matter
 };
 
 // The terminals of one network, grouped by their target. Neuron 0 is the first that is no input.
@@ -26,8 +27,10 @@ struct Wiring {
         terminals.resize(end - begin);
         for (int64_t terminal = begin; terminal < end; ++terminal) ++first[p.target[terminal] - p.n_inputs + 2];
         for (int neuron = 0; neuron < n_neurons; ++neuron) first[neuron + 2] += first[neuron + 1];
-        for (int64_t terminal = begin; terminal < end; ++terminal)
+        for (int64_t i = begin; i < end; ++i) {
+            const int64_t terminal = p.order ? p.order[i] : i;
             terminals[first[p.target[terminal] - p.n_inputs + 1]++] = terminal;
+        }
     }
 };
 
