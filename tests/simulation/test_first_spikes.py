@@ -1,5 +1,6 @@
 """First spikes: the compiled kernel against stock Brian2 and against closed forms."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import spikefront as sf
 from spikefront.errors import DivergenceError, LimitError, SpikefrontError
 from spikefront.network import Population
+from spikefront.simulation import Variation
 from spikefront.simulation.compiled import CompiledFirstSpikes
 
 BUILT_IN = ["srm_alpha", "lif", "izhikevich", "adex"]
@@ -170,6 +172,37 @@ def test_a_result_does_not_depend_on_what_is_simulated_beside_it(model):
     same(run(networks[::-1], input_ms)[::-1], whole)
     for count in (0, 1, 7, 63, 64, 65, 513, 2049):
         same(run(networks[2:4], input_ms[9 : 9 + count]), whole[2:4, 9 : 9 + count])
+
+
+@pytest.mark.parametrize(
+    ("model", "backend"),
+    [*((model, "compiled") for model in ("srm_alpha", "adex", "order matters")), ("lif", "brian2")],
+)
+def test_a_sample_with_gains_fires_as_a_network_with_those_weights(model, backend):
+    networks, input_ms = random_case(model, 24, 1100 if model == "srm_alpha" else 100)
+    networks.append(sf.Network(5, 0, 3, [0] * 70, [5] * 70, networks[0].weight[[0] * 70], [0] * 70))
+    population, plain = Population.of(networks), simulator(model)
+    inputs, rng = plain.clock.spike_steps(input_ms.T), np.random.default_rng(0)
+    # Wide enough to turn signs, and to fire neurons whose own weights are too weak.
+    chips, chip = rng.normal(1, 0.8, (50, 4)).astype("f"), rng.integers(4, size=len(input_ms))
+    variation = Variation(gain=chips[:, chip], draw=rng.integers(50, size=len(population.weight)))
+    actual = simulator(model, backend).first_steps(population, inputs, True, variation)
+    expected = np.empty_like(actual)
+    for number, gain in enumerate(chips[variation.draw].T):
+        own = replace(population, weight=population.weight * gain)
+        expected[:, chip == number] = plain.first_steps(own, inputs[:, chip == number], True)
+    assert_agree(actual, expected)
+
+
+def test_gains_follow_a_sample_into_double_precision():
+    weak = sf.Network(1, 0, 1, [0], [1], [1.0], [0.0])
+    population = Population.of([weak, weak.replace(weight=[1e36])])
+    gain = np.array([[1e9, -1e9, 2e-35, 0], [1, 20, 1, 20]], "f")
+    variation = Variation(gain=gain, draw=np.array([1, 0]))
+    steps = simulator("srm_alpha").first_steps(population, np.zeros((1, 4), "f"), False, variation)
+    np.testing.assert_array_equal(steps, [[np.inf, 26, np.inf, 26], [1, np.inf, 26, np.inf]])
+    with pytest.raises(SpikefrontError, match=r"\(draws, 3\)"):
+        simulator("srm_alpha").first_steps(population, np.zeros((1, 3), "f"), False, variation)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -16,6 +16,7 @@ from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.compiled import CompiledFirstSpikes
 from spikefront.simulation.stock import StockFirstSpikes
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: The share of spikes that single precision may move on the probe: a third of what is promised.
 _TOLERANCE = 1e-3 / 3
@@ -26,7 +27,12 @@ class FirstSpikeKernel(Protocol):
     """What a backend does."""
 
     def first_steps(
-        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
+        self,
+        population: Population,
+        inputs: Steps,
+        hidden: bool,
+        n_threads: int,
+        variation: Variation = NO_VARIATION,
     ) -> Steps:
         """See `Simulator.first_steps`."""
 
@@ -38,10 +44,15 @@ class SinglePrecision:
         self._single, self._double = single, double
 
     def first_steps(
-        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
+        self,
+        population: Population,
+        inputs: Steps,
+        hidden: bool,
+        n_threads: int,
+        variation: Variation = NO_VARIATION,
     ) -> Steps:
         """See `Simulator.first_steps`."""
-        spikes = self._single.first_steps(population, inputs, hidden, n_threads)
+        spikes = self._single.first_steps(population, inputs, hidden, n_threads, variation)
         if np.isnan(spikes.min(initial=0)):
             starts = population.neuron_starts if hidden else None
             if starts is None:
@@ -50,8 +61,9 @@ class SinglePrecision:
                 rows = spikes[starts[index] : starts[index + 1]]
                 again = np.isnan(rows[-1])
                 network = population.part(index, index + 1)
+                own = variation.part(population, index, index + 1, again)
                 rows[:, again] = self._double.first_steps(
-                    network, inputs[:, again], hidden, n_threads
+                    network, inputs[:, again], hidden, n_threads, own
                 )
         return spikes
 

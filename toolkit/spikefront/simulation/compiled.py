@@ -1,6 +1,7 @@
 """The compiled backend: a neuron's statements inside the vectorised first-spike kernel."""
 
 import ctypes
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from spikefront.equations import Neuron
 from spikefront.network import Population
 from spikefront.simulation import build, shortcuts
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.native import Struct, call, padded, population_struct
+from spikefront.simulation.native import Struct, call, padded, pointer, population_struct
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 
 class CompiledFirstSpikes:
@@ -22,10 +24,12 @@ class CompiledFirstSpikes:
         self._clock, self._ordered = clock, not neuron.inputs_commute
         program = first_spike_program(neuron, clock.dt_ms, centred=single)
         scalar, dtype = ("float", np.float32) if single else ("double", np.float64)
-        source = build.render("first_spikes.cpp.j2", scalar=scalar, program=program)
-        self._library = build.load_library(source)
+        source = partial(build.render, "first_spikes.cpp.j2", scalar=scalar, program=program)
+        # Gains have a library of their own, so that they cost nothing where there are none.
+        self._library = cache(lambda gains: build.load_library(source(gains=gains)))
+        library = self._library(False)
         powers, bounds = shortcuts.silence_tables(program.linear, clock.n_steps)
-        base = self._library.table_size()
+        base = library.table_size()
         self._jumps = shortcuts.jumps(program.linear, clock.n_steps, base, dtype)
 
         def model(alone: NDArray[Any], alone_spike: float) -> Struct:
@@ -45,13 +49,18 @@ class CompiledFirstSpikes:
 
         initial = np.array(program.initial, dtype)
         alone = np.zeros((clock.n_steps, len(initial)), dtype)
-        self._library.run_alone.restype = ctypes.c_double
-        alone_spike = call(self._library.run_alone, model(alone, 0.0), initial, alone)
+        library.run_alone.restype = ctypes.c_double
+        alone_spike = call(library.run_alone, model(alone, 0.0), initial, alone)
         self._diverges_alone = alone_spike == np.inf and not np.isfinite(alone).all()
         self._model = model(alone[:1].copy() if (alone == alone[0]).all() else alone, alone_spike)
 
     def first_steps(
-        self, population: Population, inputs: Steps, hidden: bool, n_threads: int
+        self,
+        population: Population,
+        inputs: Steps,
+        hidden: bool,
+        n_threads: int,
+        variation: Variation = NO_VARIATION,
     ) -> Steps:
         """See `Simulator.first_steps`."""
         n_samples, inputs = inputs.shape[1], padded(inputs)
@@ -60,7 +69,17 @@ class CompiledFirstSpikes:
         wiring = population_struct(population, self._clock, self._ordered)
         hidden_starts = population.neuron_starts if hidden else 0
         job = (wiring, inputs, spikes, inputs.shape[1], hidden_starts, n_threads)
-        call(self._library.first_spikes, self._model, self._jumps, *job)
+        library, chips = self._library(variation.gain is not None), _chips(variation, n_samples)
+        call(library.first_spikes, self._model, self._jumps, chips, *job)
         if self._diverges_alone:  # A lane that gets no input is never stepped.
             spikes[spikes == np.inf] = np.nan
         return spikes[:, :n_samples]
+
+
+def _chips(variation: Variation, n_samples: int) -> Struct:
+    """Return the ``Chips`` of first_spikes.hpp."""
+    return Struct(
+        n_samples=n_samples,
+        gain=pointer(variation.gain, np.float32),
+        draw=pointer(variation.draw, np.int64),
+    )

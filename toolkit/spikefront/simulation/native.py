@@ -5,7 +5,7 @@ import struct
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
@@ -27,6 +27,11 @@ class Struct:
 def call(function: Any, *arguments: Any) -> Any:
     """Call a kernel with arrays as pointers, whole numbers as ``int64_t``, floats as ``double``."""
     return function(*map(_argument, arguments))
+
+
+def pointer(array: ArrayLike | None, dtype: type[np.number]) -> NDArray[Any] | int:
+    """Return what a `Struct` takes as a pointer to `dtype`, which is null for None."""
+    return 0 if array is None else np.ascontiguousarray(array, dtype)
 
 
 def population_struct(population: Population, clock: Clock, ordered: bool = False) -> Struct:

@@ -24,6 +24,7 @@ from spikefront.simulation.probes import Response, measure_response
 from spikefront.simulation.stock import StockFirstSpikes
 from spikefront.simulation.stock_trains import StockTrains
 from spikefront.simulation.trains import Traces, TrainJob, TrainResult, Trains, train_steps
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 BACKENDS = ("compiled", "brian2")
 #: Input values that are turned into steps at once, which bounds the memory for a long table.
@@ -138,14 +139,23 @@ class Simulator:
         times = parts[0] if len(parts) == 1 else np.hstack(parts)
         return times.reshape(len(population), population.n_outputs, -1).transpose(0, 2, 1)
 
-    def first_steps(self, population: Population, inputs: Steps, hidden: bool = False) -> Steps:
+    def first_steps(
+        self,
+        population: Population,
+        inputs: Steps,
+        hidden: bool = False,
+        variation: Variation | None = None,
+    ) -> Steps:
         """The unchecked form of `first_spikes` that searches use, in steps.
 
         `inputs` is (inputs, samples), from ``clock.spike_steps``. The result is (neurons, samples),
         for each network's outputs or, with `hidden`, its hidden neurons and outputs. Infinity is
-        silence. Where any neuron diverged, the network's last output is NaN.
+        silence. Where any neuron diverged, the network's last output is NaN. With a `variation`,
+        each sample runs on a chip of its own.
         """
-        return self._kernel.first_steps(population, inputs, hidden, self.n_threads)
+        variation = variation or NO_VARIATION
+        variation.check(population, inputs.shape[1])
+        return self._kernel.first_steps(population, inputs, hidden, self.n_threads, variation)
 
     def spike_trains(
         self,

@@ -13,6 +13,7 @@ from spikefront.equations.brian import brian2_session
 from spikefront.equations.syntax import parse_expression
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: Neurons and synapses in one Brian2 network; larger jobs are run in parts.
 PART_SIZE = 2_000_000
@@ -25,7 +26,12 @@ class StockFirstSpikes:
         self._neuron, self._clock = neuron, clock
 
     def first_steps(
-        self, population: Population, inputs: Steps, hidden: bool, n_threads: int = 1
+        self,
+        population: Population,
+        inputs: Steps,
+        hidden: bool,
+        n_threads: int = 1,
+        variation: Variation = NO_VARIATION,
     ) -> Steps:
         """See `Simulator.first_steps`."""
         n_neurons, n_samples = population.neuron_starts[-1], inputs.shape[1]
@@ -40,7 +46,8 @@ class StockFirstSpikes:
         for first in range(0, n_samples, size):
             with brian2_session() as b2:
                 part = slice(first, first + size)
-                spikes[:, part] = self._run(b2, population, terminals, inputs[:, part])
+                own = variation.part(population, 0, len(population), part)
+                spikes[:, part] = self._run(b2, population, terminals, inputs[:, part], own)
         spikes[~used] = np.inf
         outputs = population.output_neurons
         diverged = np.logical_or.reduceat(np.isnan(spikes), population.neuron_starts[:-1])
@@ -48,7 +55,12 @@ class StockFirstSpikes:
         return spikes if hidden else spikes[outputs.ravel()]
 
     def _run(
-        self, b2: Any, population: Population, terminals: NDArray[np.intp], inputs: Steps
+        self,
+        b2: Any,
+        population: Population,
+        terminals: NDArray[np.intp],
+        inputs: Steps,
+        variation: Variation,
     ) -> Steps:
         code, clock, n_samples = self._neuron.code, self._clock, inputs.shape[1]
         stock = StockNetwork(
@@ -62,6 +74,9 @@ class StockFirstSpikes:
             refractory=(clock.n_steps + 1) * clock.dt_ms * b2.ms,  # so that each fires once
         )
         source, target = map(population.through, (population.source, population.target))
+        weight = np.repeat(population.weight[:, None], n_samples, axis=1)
+        if variation.gain is not None:
+            weight *= variation.gain[variation.draw]
         for group, own, numbers in (
             (
                 stock.generator(inputs[..., None]),
@@ -80,7 +95,7 @@ class StockFirstSpikes:
                     on_pre=code.on_input,
                     namespace=stock.namespace,
                 )
-                synapses.w_ = np.repeat(population.weight[own] * code.weight_scale, n_samples)
+                synapses.w_ = weight[own].ravel() * code.weight_scale
         neuron, steps, finite = stock.run()
         spikes = np.where(finite, np.inf, np.nan).astype(np.float32)
         spikes[neuron] = steps

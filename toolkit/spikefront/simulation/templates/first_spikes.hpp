@@ -2,9 +2,17 @@
 
 constexpr int TASK_SAMPLES = 960;
 
+// Mirrors _chips in compiled.py.
+struct Chips {
+    int64_t n_samples;  // without those that fill up the last block
+    const float* gain;  // (draws, samples), if GAINS
+    const int64_t* draw;  // of each terminal
+};
+
 struct FirstSpikes {
     const Model& model;
     const Jumps& jumps;  // with no digits if the model must be stepped
+    const Chips& chips;
     const Population& population;
     const float* inputs;  // (inputs, samples), the samples a multiple of BLOCK
     float* spikes;        // (neurons, samples); NaN where the state diverged
@@ -20,7 +28,7 @@ class FirstSpikeWorker {
     Wiring wiring;
     std::vector<char> needed;
     std::vector<Terminal> terminals;
-    std::vector<float> hidden_spikes;
+    std::vector<float> hidden_spikes, last_gains;
     bool stepped;  // in the present task; only then can a state have diverged
 
   public:
@@ -47,9 +55,10 @@ class FirstSpikeWorker {
                 const int64_t terminal = wiring.terminals[i], source = p.source[terminal];
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
-                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal])});
+                const float* gains = GAINS ? job.chips.gain + job.chips.draw[terminal] * job.chips.n_samples + begin : nullptr;
+                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal]), gains});
             }
-            run(needed[neuron], n_samples, spikes_of(neuron), diverged);
+            run(needed[neuron], n_samples, job.chips.n_samples - begin, spikes_of(neuron), diverged);
         }
         for (int output = p.n_hidden[network]; stepped && output < wiring.n_neurons; ++output)
             for (int64_t at = 0; at < n_samples; at += LANES)
@@ -64,33 +73,44 @@ class FirstSpikeWorker {
             if (neuron < n_hidden && !needed[neuron]) continue;
             const int64_t* own = wiring.terminals.data() + wiring.first[neuron];
             const int64_t count = wiring.first[neuron + 1] - wiring.first[neuron];
-            needed[neuron] = !(LINEAR && jumper.too_weak(p.weight, own, count));
+            needed[neuron] = !(LINEAR && !GAINS && jumper.too_weak(p.weight, own, count));
             for (int64_t i = 0; i < count && (needed[neuron] || job.hidden_starts); ++i)
                 if (p.source[own[i]] >= p.n_inputs) needed[p.source[own[i]] - p.n_inputs] = true;
         }
     }
 
-    void run(bool simulated, int64_t n_samples, float* spikes, Real* diverged) {
+    void run(bool simulated, int64_t n_samples, int64_t n_left, float* spikes, Real* diverged) {
         const int count = terminals.size();
         const bool jumps = LINEAR && jumper.takes(terminals.data(), count);
-        if (!jumps && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
+        if ((GAINS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
         for (int64_t at = 0; at < n_samples; at += BLOCK) {
             Real spike[VECTORS];
-            if (!simulated) EACH_VECTOR spike[v] = splat(INFINITY);
-            else if (jumps) jumper.run(terminals.data(), spike);
-            else stepper.run(terminals.data(), count, spike, diverged + at / LANES);
+            if (GAINS && at < n_left && n_left < at + BLOCK) fill_up_gains(n_left - at);
+            if (!simulated || at >= n_left) EACH_VECTOR spike[v] = splat(INFINITY);
+            else if (!jumps || !jumper.run(terminals.data(), spike))
+                stepper.run(terminals.data(), count, spike, diverged + at / LANES);
             EACH_VECTOR store(spikes + at + v * LANES, spike[v]);
-            for (Terminal& terminal : terminals) terminal.spikes += BLOCK;
+            for (Terminal& terminal : terminals) terminal.spikes += BLOCK, terminal.gains += GAINS * BLOCK;
+        }
+    }
+
+    // The table of gains ends within the last block.
+    void fill_up_gains(int n_used) {
+        last_gains.assign(terminals.size() * BLOCK, 0);
+        float* to = last_gains.data();
+        for (Terminal& terminal : terminals) {
+            std::memcpy(to, terminal.gains, n_used * sizeof(float));
+            terminal.gains = to, to += BLOCK;
         }
     }
 };
 
 extern "C" int64_t table_size() { return TABLE; }
 
-extern "C" void first_spikes(const Model* model, const Jumps* jumps, const Population* population,
+extern "C" void first_spikes(const Model* model, const Jumps* jumps, const Chips* chips, const Population* population,
                              const float* inputs, float* spikes, int64_t n_samples,
                              const int64_t* hidden_starts, int64_t n_threads) {
     const int64_t n_chunks = (n_samples + TASK_SAMPLES - 1) / TASK_SAMPLES;
-    const FirstSpikes job{*model, *jumps, *population, inputs, spikes, n_samples, n_chunks, hidden_starts};
+    const FirstSpikes job{*model, *jumps, *chips, *population, inputs, spikes, n_samples, n_chunks, hidden_starts};
     share_out<FirstSpikeWorker>(job, population->n_networks * n_chunks, n_threads);
 }

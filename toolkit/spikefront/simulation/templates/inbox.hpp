@@ -5,7 +5,8 @@ constexpr bool SUMMED = ADDITIVE && !LINEAR;
 constexpr int WINDOW = SUMMED ? 48 : LINEAR ? 16 : 32;
 
 struct Arrival {
-    Real step[VECTORS], weight;
+    Real step[VECTORS];
+    ByLane<GAINS> weight;
 };
 
 // For a neuron to which inputs only add: the sum of the weights in each step, in the order of the
@@ -26,15 +27,16 @@ class SummedInbox {
         for (int l = 0; l < LANES; ++l) lane[l] = l;
         size_t n_due = 0;
         for (int c = 0; c < count; ++c) {
-            const Real own = all[c].weight;
+            const auto own = all[c].weight;
             Mask at[VECTORS];
             EACH_VECTOR {
                 const Real wait = earlier(all[c].step[v] - now[v], splat(WINDOW));
                 at[v] = __builtin_convertvector(wait * BLOCK + (lane + Scalar(v * LANES)), Mask);
             }
             EACH_VECTOR {
-                std::memcpy(weight + n_due, &own, sizeof own);
-                n_due += keep_below(at[v], WINDOW * BLOCK, place + n_due);
+                if (GAINS) keep_below(at[v], WINDOW * BLOCK, own[v], weight + n_due);
+                else std::memcpy(weight + n_due, &own[v], sizeof(Real));
+                n_due += keep_below(at[v], WINDOW * BLOCK, at[v], place + n_due);
             }
         }
         _Pragma("GCC unroll 4") for (size_t i = 0; i < n_due; ++i)
@@ -70,7 +72,7 @@ class ListedInbox {
         for (const Arrival* input = due.data(); input != end; ++input) EACH_VECTOR {
             Real after[N_STATE];
             EACH_VARIABLE after[i] = x[v][i];
-            receive(after, k, now[v] + s, input->weight);
+            receive(after, k, now[v] + s, input->weight[v]);
             EACH_VARIABLE x[v][i] = input->step[v] == s ? after[i] : x[v][i];
         }
     }

@@ -53,7 +53,22 @@ class Jumper {
         return true;
     }
 
-    void run(const Terminal* terminals, Real* __restrict spike) const {
+    // Return false, with nothing done, if a gain makes a kick too large.
+    bool run(const Terminal* terminals, Real* __restrict spike) const {
+        Real own_kicks[GAINS ? MOST_TERMINALS : 1][VECTORS];
+        if (GAINS) {  // too_weak and takes, lane by lane
+            Real most[VECTORS] = {}, all[VECTORS] = {};
+            for (int c = 0; c < count; ++c) EACH_VECTOR {
+                const Real kick = own_kicks[c][v] = kicks[c] * terminals[c].gain(v);
+                most[v] += larger(kick, Real{}), all[v] += larger(kick, -kick);
+            }
+            EACH_VECTOR if (v) most[0] = larger(most[0], most[v]), all[0] += all[v];
+            if (any(~(all[0] < LARGEST_KICK))) return false;
+            if (!any(most[0] * reach >= level)) {
+                EACH_VECTOR spike[v] = splat(INFINITY);
+                return true;
+            }
+        }
         Keys keys[MOST_TERMINALS][VECTORS], key[VECTORS], next[VECTORS], end[VECTORS];
         EACH_VECTOR key[v] = next[v] = end[v] = Keys{} + (Natural(last_step) << INDEX_BITS);
         for (int c = 0; c < count; ++c) EACH_VECTOR {
@@ -61,6 +76,11 @@ class Jumper {
             keys[c][v] = (Keys)__builtin_convertvector(step, Mask) << INDEX_BITS | c;
             key[v] = keys[c][v] < key[v] ? keys[c][v] : key[v];
         }
+        const auto kicks_of = [&](const Keys* input, Real* kick) __attribute__((always_inline)) {
+            if (!GAINS) return look_up_kicks(input, kick);
+            EACH_VECTOR kick[v] = Real{};
+            for (int c = 0; c < count; ++c) EACH_VECTOR kick[v] = keys[c][v] == input[v] ? own_kicks[c][v] : kick[v];
+        };
         // Each lane holds its state just after the input `key`, and stays there if it fires before
         // the next one or has no more.
         Real p[VECTORS] = {}, u[VECTORS];
@@ -115,12 +135,13 @@ class Jumper {
             if (!any(moves[0])) break;
         }
         bisect(p, u, key, next, spike);
+        return true;
     }
 
   private:
     static inline Mask step_of(Keys key) { return (Mask)(key >> INDEX_BITS); }
 
-    ALWAYS_INLINE void kicks_of(const Keys* key, Real* kick) const {
+    ALWAYS_INLINE void look_up_kicks(const Keys* key, Real* kick) const {
         EACH_VECTOR kick[v] = look_up(kicks, (Mask)key[v]);
         for (int page = TABLE; page < count; page += TABLE) EACH_VECTOR
             kick[v] = (key[v] & (MOST_TERMINALS - 1)) >= page ? look_up(kicks + page, (Mask)key[v]) : kick[v];

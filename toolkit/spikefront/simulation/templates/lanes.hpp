@@ -67,21 +67,22 @@ INLINE bool any(Mask mask) {
 #endif
 }
 
-// Write the lanes that are below `limit` end to end, and return their number. `to` must have room
-// for all lanes.
-INLINE int keep_below(Mask values, Whole limit, Whole* to) {
+// Write the lanes of `from` whose `values` are below `limit` end to end, and return their number.
+// `to` must have room for all lanes.
+template <typename Vector, typename Item>
+INLINE int keep_below(Mask values, Whole limit, Vector from, Item* to) {
 #if defined(__AVX512F__)
     typedef int Words __attribute__((vector_size(64)));
     const Words words = (Words)values;
     // In double precision a lane is two words, and both take its test.
     const unsigned short kept = SINGLE ? __builtin_ia32_cmpd512_mask(words, Words{} + int(limit), 1 /* less */, -1)
                                        : __builtin_ia32_cmpd512_mask((Words)(values < limit), Words{}, 4 /* not equal */, -1);
-    const Words packed = __builtin_ia32_compresssi512_mask(words, words, kept);
+    const Words packed = __builtin_ia32_compresssi512_mask((Words)from, (Words)from, kept);
     std::memcpy(to, &packed, sizeof packed);
     return __builtin_popcount(kept) / (SINGLE ? 1 : 2);
 #else
     int count = 0;
-    UNROLL for (int l = 0; l < LANES; ++l) to[count] = values[l], count += values[l] < limit;
+    UNROLL for (int l = 0; l < LANES; ++l) to[count] = from[l], count += values[l] < limit;
     return count;
 #endif
 }

@@ -8,12 +8,27 @@ constexpr int BLOCK = VECTORS * LANES;
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
 #define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
 
+// What is the same in all lanes, unless it VARIES.
+template <bool VARIES>
+struct ByLane {
+    Real vectors[VARIES ? VECTORS : 1];
+
+    ALWAYS_INLINE const Real& operator[](int v) const { return vectors[VARIES ? v : 0]; }
+
+    template <typename OfVector>
+    ALWAYS_INLINE void set(OfVector of_vector) {
+        EACH_VECTOR if (VARIES || !v) vectors[v] = of_vector(v);
+    }
+};
+
 // One terminal: its source's spikes in the present block, and its delay in steps.
 struct Terminal {
     const float* spikes;
     Scalar delay, weight;
+    const float* gains;  // in the present block, if GAINS
 
     Real arrival(int vector) const { return load(spikes + vector * LANES) + delay; }
+    Real gain(int vector) const { return GAINS ? load(gains + vector * LANES) : splat(1); }
 };
 
 typedef std::make_unsigned<Whole>::type Natural;

@@ -38,7 +38,7 @@ class Stepper {
         if (arrivals.size() < size_t(count)) arrivals.resize(count);
         for (int c = 0; c < count; ++c) {
             EACH_VECTOR arrivals[c].step[v] = terminals[c].arrival(v);
-            arrivals[c].weight = splat(terminals[c].weight);
+            arrivals[c].weight.set([&](int v) { return terminals[c].weight * terminals[c].gain(v); });
         }
         const Real never = splat(INFINITY), end = splat(model.n_steps);
         const Real alone_spike = splat(model.alone_spike);
