@@ -122,6 +122,17 @@ def test_every_function_of_equations_is_right(race, tmp_path):
     assert set(answers) == {(0, 0), (1, 0), (1, 1)}
 
 
+def test_inputs_of_one_step_act_in_the_delivery_order(race, tmp_path):
+    neuron = sf.Neuron(
+        equations="dv/dt = g / ms : 1\ng : 1", on_input="g = clip(g + w, 0, inf)", threshold="v > 1"
+    )
+    # The inhibition is listed last, but comes from the lower source: it acts first, and is lost.
+    network = sf.Network(2, 0, 2, [1, 0, 0], [2, 2, 3], [2.0, -2.0, 1.0], [0, 0, 0])
+    classifier, rows = race[0].replace(neuron=neuron, network=network), race[1].iloc[:1]
+    assert Compiled(classifier, tmp_path).decide(rows.assign(a=1.0, b=1.0)) == [(0, 0)]
+    assert expected(classifier, rows.assign(a=1.0, b=1.0)) == [(0, 0)]
+
+
 def test_failure_is_reported(race, tmp_path):
     neuron = sf.Neuron(equations="dv/dt = -v**2/ms : 1", on_input="v -= w", threshold="v > 1")
     compiled = Compiled(race[0].replace(neuron=neuron), tmp_path)

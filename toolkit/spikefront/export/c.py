@@ -43,9 +43,11 @@ def to_c(classifier: Classifier) -> str:
     program = first_spike_program(classifier.neuron, clock.dt_ms, centred=True)
     bodies = {name: _used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
     called = re.findall(r"\bsf_(\w+)", " ".join(line for body in bodies.values() for line in body))
-    delay = clock.steps(network.delay_ms)
-    live = Population.of([network]).live_terminals(from_input=False) & (delay < clock.n_steps)
-    rows = np.flatnonzero(live)[np.argsort(network.target[live], kind="stable")]
+    population, delay = Population.of([network]), clock.delay_steps(network.delay_ms)
+    live = population.live_terminals(from_input=False) & (delay < clock.n_steps)
+    rows = population.delivery_order(delay)
+    rows = rows[live[rows]]
+    rows = rows[np.argsort(network.target[rows], kind="stable")]
     neurons = np.arange(network.n_inputs, network.n_neurons + 1)
     return render(
         "network.c.j2",
