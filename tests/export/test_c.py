@@ -1,16 +1,18 @@
 import ctypes
 import os
+import shutil
 import subprocess
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import exprel
 
 import spikefront as sf
 from spikefront.equations import syntax
 from spikefront.export import to_c
-from spikefront.export.c import string
+from spikefront.export.c import _FUNCTIONS, string
 
 COMPILER = [os.environ.get("CC", "cc"), "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 REASONS = ["spike", "tie", "silence"]
@@ -120,6 +122,35 @@ def test_every_function_of_equations_is_right(race, tmp_path):
     answers = Compiled(classifier, tmp_path).decide(rows)
     assert answers == list(zip(second <= first, second == first, strict=True))
     assert set(answers) == {(0, 0), (1, 0), (1, 1)}
+    library = (tmp_path / "network0.so").read_bytes()
+    assert not any(name in library for name in (b"\0expm1", b"\0log1p"))  # avr-libc lacks them.
+    if shutil.which("avr-gcc"):
+        (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+        for flags in ([], ["-DPREDICT_SINGLE"]):
+            command = ["avr-gcc", *COMPILER[1:], "-mmcu=atmega328p", "main.c", "network.c", "-lm"]
+            subprocess.run(command + flags, cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("x", [0.0, 1e-20, -3e-9, 0.4, -0.9, 30.0, 800.0, np.inf])
+def test_the_functions_that_avr_lacks_keep_their_digits(x, small_functions):
+    with np.errstate(over="ignore"):
+        assert small_functions.expm1_(x) == pytest.approx(np.expm1(x), rel=1e-15, abs=0)
+    assert small_functions.log1p_(x) == pytest.approx(np.log1p(x), rel=1e-15, abs=0)
+    if x < np.inf:
+        assert small_functions.exprel_(x) == pytest.approx(exprel(x), rel=1e-15)
+
+
+@pytest.fixture(scope="module")
+def small_functions(tmp_path_factory):
+    names, built = ("expm1", "exprel", "log1p"), tmp_path_factory.mktemp("c") / "functions.so"
+    source = "#include <math.h>\n#define MATH(name) name\ntypedef double Real;\n"
+    source += "".join(f"Real {name}_(Real x) {{ {_FUNCTIONS[name][1]} }}\n" for name in names)
+    command = [*COMPILER, "-shared", "-fPIC", "-x", "c", "-", "-o", built, "-lm"]
+    subprocess.run(command, input=source.encode(), check=True)
+    library = ctypes.CDLL(str(built))
+    for function in (getattr(library, f"{name}_") for name in names):
+        function.argtypes, function.restype = [ctypes.c_double], ctypes.c_double
+    return library
 
 
 def test_inputs_of_one_step_act_in_the_delivery_order(race, tmp_path):

@@ -17,15 +17,25 @@ from spikefront.network import Population
 from spikefront.simulation.clock import HALF_UP, Clock
 
 #: The functions of equations that <math.h> lacks or names otherwise: parameters, and a body.
+#: avr-libc has no expm1 or log1p. Their quotients here cancel the error of rounding u.
+_EXPREL = "const Real u = MATH(exp)(x); return u == 1 ? {} : MATH(fabs)(x) < 1 ? {} : {};"
 _FUNCTIONS = {
-    "truth": ("int holds", "holds ? 1 : 0"),
-    "abs": ("Real x", "MATH(fabs)(x)"),
-    "int": ("Real x", "MATH(trunc)(x)"),
-    "sign": ("Real x", "x > 0 ? 1 : x < 0 ? -1 : x"),
-    "clip": ("Real x, Real low, Real high", "x > high || low > high ? high : x < low ? low : x"),
-    "exprel": ("Real x", "x == 0 ? 1 : MATH(expm1)(x) / x"),
-    "pow": ("Real x, Real y", "MATH(pow)(x, y)"),
-    **{f"arc{name}": ("Real x", f"MATH(a{name})(x)") for name in ("sin", "cos", "tan")},
+    "truth": ("int holds", "return holds ? 1 : 0;"),
+    "abs": ("Real x", "return MATH(fabs)(x);"),
+    "int": ("Real x", "return MATH(trunc)(x);"),
+    "sign": ("Real x", "return x > 0 ? 1 : x < 0 ? -1 : x;"),
+    "clip": (
+        "Real x, Real low, Real high",
+        "return x > high || low > high ? high : x < low ? low : x;",
+    ),
+    "expm1": ("Real x", _EXPREL.format("x", "(u - 1) * x / MATH(log)(u)", "u - 1")),
+    "exprel": ("Real x", _EXPREL.format("1", "(u - 1) / MATH(log)(u)", "(u - 1) / x")),
+    "log1p": (
+        "Real x",
+        "const Real u = 1 + x; return u == 1 || x == INFINITY ? x : MATH(log)(u) * (x / (u - 1));",
+    ),
+    "pow": ("Real x, Real y", "return MATH(pow)(x, y);"),
+    **{f"arc{name}": ("Real x", f"return MATH(a{name})(x);") for name in ("sin", "cos", "tan")},
 }
 
 
@@ -60,7 +70,8 @@ def to_c(classifier: Classifier) -> str:
         program=program,
         bodies=bodies,
         functions={
-            name: _FUNCTIONS.get(name, ("Real x", f"MATH({name})(x)")) for name in sorted(called)
+            name: _FUNCTIONS.get(name, ("Real x", f"return MATH({name})(x);"))
+            for name in sorted(called)
         },
         terminals=[(network.source[row], int(delay[row]), network.weight[row]) for row in rows],
         first_terminals=np.searchsorted(network.target[rows], neurons),
