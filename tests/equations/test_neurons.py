@@ -122,6 +122,20 @@ def test_the_default_method_is_exact_only_where_that_is_quick_and_finite(equatio
     assert neuron.code.method == method
 
 
+def test_a_model_that_states_its_step_runs_at_no_other():
+    ticked = leaky(dt="500*us")
+    assert (ticked.dt_ms, leaky().dt_ms) == (0.5, None)
+    assert sf.Simulator(ticked).clock == sf.Simulator(ticked, dt_ms=0.5).clock
+    assert sf.Simulator(sf.Neuron.from_dict(ticked.to_dict())).clock.dt_ms == 0.5
+    assert "dt" not in leaky().to_dict()  # as release 0.1 stored it
+    with pytest.raises(ModelError, match=r"steps of 0\.5 ms, not 0\.1 ms"):
+        sf.Simulator(ticked, dt_ms=0.1)
+    with pytest.raises(ModelError, match="dt: it must be a time"):
+        leaky(dt=1)
+    with pytest.raises(ModelError, match="'dt' is a key of the model"):
+        leaky(parameters={"dt": "1*ms"})
+
+
 def test_weights_may_have_a_compound_unit():
     neuron = leaky(
         equations="dv/dt = g - v / (8*ms) : volt\ndg/dt = -g / (3*ms) : volt/(second)",

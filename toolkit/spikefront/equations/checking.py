@@ -48,11 +48,11 @@ class Checker:
                 raise ModelError("there is no variable. Write one, as in 'dv/dt = -v / tau : 1'.")
         self._variables = [definition.name for definition in model.definitions]
         self.state = [definition.name for definition in model.definitions if definition.is_state]
+        self._check_tables()
         for key, names in (("equations", self._variables), ("parameters", model.parameters)):
             with model.locating_errors(key):
                 for name in names:
                     self._check_new_name(name, given)
-        self._check_tables()
         self.parameters = self._values("parameters", model.parameters, {})
         with model.locating_errors("equations"):
             for definition in model.definitions:
@@ -154,10 +154,10 @@ class Checker:
         tables = {key: keys.pop(key) for key in ("parameters", "initial")}
         texts = [text for key, text in keys.items() if key not in ("kind", "description")]
         texts += [text for table in tables.values() for text in table.values()]
-        used = set(syntax.NAME.findall(syntax.without_comments("\n".join(texts))))
+        used = set(syntax.NAME.findall(syntax.without_comments("\n".join(texts)))) - {"dt"}
         for table, values in tables.items():
             with self.model.locating_errors(table):
-                for name in sorted(values.keys() & keys.keys() - used):
+                for name in sorted(values.keys() & set(self.model.keys()) - used - {*tables}):
                     raise ModelError(f"{name!r} is a key of the model. Write it above any [table].")
 
     def _check_new_name(self, name: str, given: Mapping[str, str]) -> None:

@@ -36,6 +36,8 @@ class NeuronCode:
     #: The value of a weight of 1, and its unit as equations write it.
     weight_scale: float
     weight_dimension: str
+    #: The only time step for which the model is meant, if there is one.
+    dt_ms: float | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -59,6 +61,8 @@ class Neuron(Model):
         A time, or a condition under which the neuron stays refractory.
     weight_unit
         What a weight of 1 stands for, such as ``"mV"``.
+    dt
+        The time step, such as ``"1*ms"``, of a model that is meant for no other.
     parameters
         Constants, as numbers or as text with units.
     initial
@@ -78,6 +82,7 @@ class Neuron(Model):
     method: str = ""
     refractory: str = ""
     weight_unit: str = "1"
+    dt: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -87,6 +92,14 @@ class Neuron(Model):
     def code(self) -> NeuronCode:
         """The checked form of this model, from which both backends work."""
         return NeuronCode(**cached_on_disk(self.fingerprint, lambda: asdict(_translate(self))))
+
+    @property
+    def dt_ms(self) -> float | None:
+        """The time step that the model states, or None if it runs at any."""
+        return self.code.dt_ms
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in super().to_dict().items() if key != "dt" or value}
 
     @cached_property
     def inputs_commute(self) -> bool:
@@ -116,6 +129,7 @@ def _translate(neuron: Neuron) -> NeuronCode:
         with neuron.locating_errors("weight_unit"):
             if not float(weight):
                 raise ModelError('it must not be 0. Write a unit such as "mV", or 1.')
+        dt_ms = _stated_step(checker, neuron.dt) if neuron.dt else None
 
         def group_with(**parts: Any) -> Any:
             parts = {"method": "euler", "refractory": "0*second", **parts}
@@ -160,4 +174,13 @@ def _translate(neuron: Neuron) -> NeuronCode:
             initial=checker.initial,
             weight_scale=float(weight),
             weight_dimension=dimension,
+            dt_ms=dt_ms,
         )
+
+
+def _stated_step(checker: Checker, text: str) -> float:
+    step = checker.quantity("dt", text)
+    with checker.model.locating_errors("dt"):
+        if checker.base_unit(step) != "second" or float(step) <= 0:
+            raise ModelError('it must be a time above 0. Write its unit, as in dt = "1*ms".')
+    return float(f"{float(step) * 1000:.12g}")

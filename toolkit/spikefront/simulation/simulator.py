@@ -1,5 +1,6 @@
 """The one interface to both backends."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from spikefront.arrays import Steps
 from spikefront.codegen.program import LinearForm, first_spike_program
 from spikefront.equations import Neuron
 from spikefront.equations.chain import Chain
-from spikefront.errors import DivergenceError, SpikefrontError, check_whole, suggestion
+from spikefront.errors import DivergenceError, ModelError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
 from spikefront.simulation.backends import FirstSpikeKernel, announce_stand_in, kernel_for
 from spikefront.simulation.build import CannotCompile
@@ -41,6 +42,7 @@ class Simulator:
         A `Neuron`, a built-in name or a model file.
     duration_ms, dt_ms
         The length of a sample and of a time step. Spike times and delays are rounded to steps.
+        The step is by default 0.1 ms. A neuron that states its own runs at no other.
     backend
         ``"compiled"`` builds C++ from the equations; ``"brian2"`` is stock Brian2, which also
         stands in, with a warning, where there is no compiler.
@@ -58,7 +60,7 @@ class Simulator:
         self,
         neuron: Neuron | str | Path,
         duration_ms: float = 50.0,
-        dt_ms: float = 0.1,
+        dt_ms: float | None = None,
         backend: str = "compiled",
         n_threads: int = 1,
     ):
@@ -69,7 +71,7 @@ class Simulator:
         check_whole("n_threads", n_threads, least=1)
         self.neuron = Neuron.load(neuron)
         refuse_quantities(duration_ms, dt_ms)
-        self.clock = Clock(float(duration_ms), float(dt_ms))
+        self.clock = Clock(float(duration_ms), _time_step(self.neuron, dt_ms))
         self.backend, self.n_threads = backend, n_threads
         #: The neuron's matrices if it is linear, which allows exact spike-time gradients.
         self.linear: LinearForm | None = first_spike_program(self.neuron, self.clock.dt_ms).linear
@@ -263,6 +265,17 @@ class Simulator:
     def __getstate__(self) -> dict[str, Any]:
         """Leave the kernel behind: a worker on another machine compiles its own."""
         return {name: value for name, value in vars(self).items() if name != "_kernel"}
+
+
+def _time_step(neuron: Neuron, dt_ms: float | None) -> float:
+    if neuron.dt_ms is None:
+        return 0.1 if dt_ms is None else float(dt_ms)
+    if dt_ms is not None and not math.isclose(dt_ms, neuron.dt_ms):
+        raise ModelError(
+            f"{neuron.origin}: dt: the model runs in steps of {neuron.dt_ms:g} ms, not {dt_ms:g} "
+            "ms. Use that step, or take dt out of the model."
+        )
+    return neuron.dt_ms
 
 
 @lru_cache(maxsize=32)
