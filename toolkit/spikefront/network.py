@@ -253,7 +253,8 @@ class Population:
 
         Inputs come before neurons, then what was sent earlier, then the lower source.
         """
-        return np.lexsort([self.source, -delay_steps, self.source >= self.n_inputs, self.owner])
+        keys = self.source, -delay_steps, self.source >= self.n_inputs, self.owner
+        return np.asarray(np.lexsort(keys))
 
     def total(self, per_terminal: ArrayLike) -> Floats:
         """Sum a value of each terminal over each network."""
