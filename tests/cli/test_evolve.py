@@ -33,6 +33,18 @@ def test_a_run_prints_its_front_and_fills_its_folder(finished):
     assert {"spikefront", "brian2", "numpy", "deap"} <= set(settings(folder)["versions"])
 
 
+@pytest.mark.usefixtures("no_pictures")
+def test_table_options_reach_the_summary_and_predict(spikefront):
+    rows = [f"c{i // 4},{['NA', 'EU'][i % 2]},{'陽陰'[i % 2]}\n" for i in range(48)]
+    Path("t.csv").write_text("".join(["cage,region,y\n", *rows]), encoding="shift_jis")
+    table = "t.csv", "--encoding", "shift_jis"
+    done = spikefront("evolve", *table, "--group", "cage", "--generations", 2, "--jobs", 1)
+    assert "0.0% on test rows.\nRows that share 'cage'" in done.out
+    assert "3 of 12 groups are held out" in done.out
+    done = spikefront("predict", "runs/t", *table)
+    assert ([line[0] for line in done.out.splitlines()[1:]], done.err) == (list("陽陰" * 24), "")
+
+
 def test_the_same_command_does_not_evolve_again(spikefront, tiny, finished, monkeypatch):
     folder, first = finished
     monkeypatch.delattr(Search, "step")

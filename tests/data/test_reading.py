@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -26,6 +27,15 @@ EXPECTED = pd.DataFrame(
         "colour": pd.Series(["red", "grün", "red", "grün"], dtype=object),
     }
 )
+ARFF = """% Flowers
+@RELATION flowers
+@attribute 'length' numeric
+@attribute mass real
+@attribute colour string
+@attribute kind {a,b}
+@data
+""" + BODY.replace(",,", ",?,")
+KEEL = ARFF.replace("real", "real [0, 9]").replace("@data", "@inputs mass\n@outputs kind\n@data")
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 QUICK = settings(
     max_examples=40,
@@ -56,6 +66,11 @@ SAME = {
     "units": HEADER + "cm,g,,\n" + BODY,
     "one unit": HEADER + ",[g],,\n" + BODY,
     "ruled comments": "#\n# Flowers\n#\n" + CLEAN,
+    "a comment as wide as the table": "# columns: a, b, c, d\n" + CLEAN,
+    "single quotes": HEADER + BODY.replace("red", "'red'").replace("3.5,", "'3.5','?'"),
+    "row names": HEADER + "".join(f'"{i}",{row}\n' for i, row in enumerate(BODY.split(), 1)),
+    "arff": ARFF,
+    "keel": KEEL.replace("?", "<null>").replace("\n", "\r\n"),
     "savetxt": "# " + CLEAN.replace(",,", ",nan,").replace(",", " "),
     "empty lines": CLEAN.replace("\n3.5", "\n\n  \n3.5") + ",,,\n,,,\n\n",
     "spaces": CLEAN.replace(",", " , "),
@@ -77,6 +92,36 @@ def assert_reads_clean(path):
 @pytest.mark.parametrize("form", SAME)
 def test_reads_as_the_clean_file(write, form):
     assert_reads_clean(write(SAME[form]))
+
+
+@pytest.mark.parametrize("suffix", ["csv.gz", "csv.bz2", "csv.xz", "zip", "parquet"])
+def test_reads_packed_files(tmp_path, suffix):
+    frame, path = EXPECTED.assign(kind=list("abab")), tmp_path / f"table.{suffix}"
+    (frame.to_parquet if suffix == "parquet" else frame.to_csv)(path, index=False)
+    assert_reads_clean(path)
+    path.write_bytes(path.read_bytes()[:20] + path.read_bytes()[-4:])
+    with pytest.raises(DataError, match="is damaged"):
+        load_dataset(path)
+
+
+def test_an_old_workbook_keeps_its_hidden_sheets_and_its_complaints(tmp_path, capfd):
+    book = xlwt.Workbook()
+    for name, text in (("Old", CLEAN + BODY), ("Data", CLEAN)):
+        sheet = book.add_sheet(name)
+        sheet.visibility = int(name == "Old")
+        for place, cell in np.ndenumerate(list(csv.reader(io.StringIO(text)))):
+            sheet.write(*place, str(cell))
+    book.save(path := tmp_path / "book.xls")
+    path.write_bytes(path.read_bytes() + b"end")
+    assert_reads_clean(path)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_another_encoding_can_be_named(write):
+    path = write(("身長,判定\n" + "1.5,陽性\n2.5,陰性\n" * 2).encode("shift_jis"))
+    with pytest.raises(DataError, match=r"unknown encoding.*--encoding"):
+        load_dataset(path)
+    assert set(load_dataset(path, encoding="shift_jis").y_train) == {"陽性", "陰性"}
 
 
 def test_reads_the_fullest_sheet_of_a_workbook(tmp_path):
@@ -120,6 +165,9 @@ def test_rising_whole_numbers_head_spectra(write):
         (HEADER, "no rows of data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text table"),
         (b"PK\x03\x04cut off", "is damaged or cannot be read"),
+        ("-1 1:5.1 3:2\n+1 2:7e-3\n", "format LIBSVM"),
+        ('{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}\n', "format JSON"),
+        (ARFF + "1,2,red,a,9\n", "cannot be read: Bad @DATA instance format in line 12"),
         (CLEAN.replace("3.5", "inf"), "line 4, column 'length': the value is infinite"),
         ("Title\n\n" + CLEAN.replace("3.5", "ca. 3"), "line 6, column 'length': 'ca. 3' is not"),
         (CLEAN.replace("1.5", "big"), "line 2, column 'length': 'big' is not"),

@@ -46,12 +46,6 @@ def check_whole(name: str, value: object, least: int = 0) -> None:
         raise SpikefrontError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
-def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
-    """Refuse an optional argument that is none of `choices`."""
-    if value is not None and value not in choices:
-        raise SpikefrontError(f"{name} cannot be {value!r}. {suggestion(str(value), choices)}")
-
-
 def first_problem(error: Any, keys: Iterable[str] = ()) -> str:
     """Return the first complaint of a Pydantic ``ValidationError`` about a record with `keys`."""
     problem = error.errors()[0]

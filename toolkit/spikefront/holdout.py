@@ -1,19 +1,66 @@
 """Which rows of a table belong together, and a quarter of the rows that parts none of them."""
 
+import warnings
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront.coding import category_key
+from spikefront.errors import DataError
 
 _FEW_ROWS = 8
 _FEW_VALUES = 20
 _MOST_DRAWS = 100
 # How many groups all the draws of a split may visit together.
 _VISITS = 20_000
+
+
+class Split(NamedTuple):
+    """The test rows, the group of each row, and what a reader of the test error should know."""
+
+    held: NDArray[np.bool_]
+    groups: NDArray[np.intp] | None = None
+    remark: str = ""
+
+
+def split_by_group(
+    X: pd.DataFrame, y: "pd.Series[Any]", identifiers: pd.DataFrame, seed: int
+) -> Split:
+    """Hold out about a quarter of each class, and part none of the groups of `find_groups`."""
+    held = held_out_quarter(y, seed, groups := find_groups(X, identifiers))
+    if groups is None:
+        return Split(held)
+    shared = _repeating(identifiers)
+    alike = f"Rows that share {shared}, and any copied rows," if shared else "Copied rows"
+    if not held.any():
+        raise DataError(
+            f"{alike} form too few groups to hold one out. Name the column of groups with "
+            "--group, give --test rows, or part the groups with --by-row."
+        )
+    remark = (
+        f"{alike} stay on one side of the split: {len(np.unique(groups[held])):,} of "
+        f"{groups.max() + 1:,} groups are held out."
+    )
+    if untested := ", ".join(map(repr, sorted(set(y) - set(y[held])))):
+        remark += f" That leaves no test rows of {untested}."
+    return Split(held, groups, remark)
+
+
+def given_split(X: pd.DataFrame, identifiers: pd.DataFrame, n_train: int) -> Split:
+    """Test on the rows after the first `n_train`, and warn of those that training has seen."""
+    held, groups = np.arange(len(X)) >= n_train, find_groups(X, identifiers)
+    if groups is None or not (seen := np.isin(groups[held], groups[~held]).sum()):
+        return Split(held, groups)
+    shared = _repeating(identifiers)
+    remark = (
+        f"{seen:,} of {held.sum():,} test rows repeat training rows"
+        f"{f' or share their {shared}' if shared else ''}, so the test error may be too low."
+    )
+    warnings.warn(remark, stacklevel=3)
+    return Split(held, groups, remark)
 
 
 def find_groups(
@@ -108,6 +155,12 @@ def _draw(
                 held[c] += n
     misfit = sum((n - total / 4) ** 2 / total for n, total in zip(held, totals, strict=True))
     return misfit if taken else np.inf, taken
+
+
+def _repeating(identifiers: pd.DataFrame) -> str:
+    return " or ".join(
+        repr(name) for name, ids in identifiers.items() if ids.nunique() < ids.count()
+    )
 
 
 def _hashed(table: pd.DataFrame) -> NDArray[np.uint64]:

@@ -51,7 +51,7 @@ def as_numbers(table: Table, column: "pd.Series[Any]", advice: str = "") -> "pd.
     numbers = numbers.astype(np.float64)
     if (infinite := np.isinf(numbers.to_numpy())).any():
         problem = "the value is infinite. Write a finite number, or leave the cell empty."
-        raise DataError(f"{_first(table, column, infinite)}: {problem}")
+        raise DataError(f"{table.where(column, infinite)}: {problem}")
     return numbers
 
 
@@ -76,10 +76,6 @@ def _spelling(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).strip())  # macOS stores accents apart
 
 
-def _first(table: Table, column: "pd.Series[Any]", mask: Any) -> str:
-    return table.where(column.index[int(np.argmax(mask))], int(str(column.name)))
-
-
 def _parse_numbers(table: Table, column: "pd.Series[Any]", advice: str) -> "pd.Series[Any]":
     """Read by the table's decimal mark, unless only the other one fits the column."""
     cells = [cell for cell in column.dropna().unique() if not is_gap(cell)]
@@ -88,19 +84,19 @@ def _parse_numbers(table: Table, column: "pd.Series[Any]", advice: str) -> "pd.S
         return column.map({cell: _TRUTHS[cell.strip().lower()] for cell in cells})
     other = "." if table.layout.decimal == "," else ","
     readings = [[plain_number(cell, table.layout.decimal) for cell in cells]]
-    if not (table.source.reading.decimal or (table.layout.is_decimal_sure and all(readings[0]))):
+    if not (table.reading.decimal or (table.layout.is_decimal_sure and all(readings[0]))):
         readings.append([plain_number(cell, other) for cell in cells])
     best = min(readings, key=lambda reading: reading.count(None))
     if None in best:
         cell = cells[best.index(None)]
         problem = "is not a number. Write a plain number with no unit, or leave the cell empty."
         kind = DataError if is_number(cell) else StrayWordError
-        raise kind(f"{_first(table, column, column == cell)}: {cell!r} {problem}{advice}")
+        raise kind(f"{table.where(column, column == cell)}: {cell!r} {problem}{advice}")
     if len(readings) > 1 and all(map(all, readings)):
         for cell, whole, fraction in zip(cells, *readings, strict=True):
             if other in cell:
                 raise DataError(
-                    f"{_first(table, column, column == cell)}: {cell!r} may mean {whole} or "
+                    f"{table.where(column, column == cell)}: {cell!r} may mean {whole} or "
                     f"{fraction}. Name the decimal mark: --decimal point, or --decimal comma."
                 )
     return column.map(pd.to_numeric(pd.Series(best, index=cells, dtype=object)))

@@ -22,11 +22,6 @@ def read_features(
     """Read the named columns of a table in that order, one row for each of its rows.
 
     All but `text_columns` must hold numbers. That may be a mapping from `known_categories`.
-
-    Examples
-    --------
-    >>> read_features("cancer", ["mitoses", "clump_thickness"]).shape
-    (699, 2)
     """
     table = Table(data, columns, Reading(**reading))
     positions = find_columns(table, columns)
@@ -55,19 +50,17 @@ def known_categories(coding: Coding) -> dict[str, list[str]]:
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
     """Map each name to its column in the table."""
-    missing = [name for name in names if not table.has(name)]
+    missing, width = [name for name in names if not table.has(name)], table.layout.fewest_cells
     if missing and not table.layout.has_header:
-        if table.layout.fewest_cells == len(names):
+        if width == len(names):
             return {name: i for i, name in enumerate(names)}
         raise DataError(
-            f"{table.name} has no header and {counted(table.layout.fewest_cells, 'column')}, so "
-            f"{listed(missing)} cannot be found. Add a header, or give just the "
-            f"{counted(len(names), 'column')} needed, in order."
+            f"{table.name} has no header and {counted(width, 'column')}, so {listed(missing)} "
+            f"cannot be found. Add a header, or give just the {len(names):,} needed, in order."
         )
     if len(missing) > 1:
-        raise DataError(
-            f"{table.name} lacks the columns {listed(missing)}. It has {listed(table.names)}."
-        )
+        has = listed(table.names)
+        raise DataError(f"{table.name} lacks the columns {listed(missing)}. It has {has}.")
     return {name: table.position(name) for name in names}
 
 

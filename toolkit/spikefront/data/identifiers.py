@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spikefront.data.cells import MISSING
 from spikefront.data.names import is_made_up
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 
-_SUBJECTS = (
-    "patient|subject|subj|participant|person|user|speaker|donor|animal|mouse|rat|monkey|specimen"
-)
+_SUBJECTS = "patient|subject|subj|participant|person|user|speaker|donor|animal|mouse|rat|monkey"
 _SURE_NAME = re.compile(
     rf"id|({_SUBJECTS}|row|sample|case|record|serial|customer|account) ?"
     r"(id|(code )?(no|nr|num|number))"
 )
 # With few values these may be categories, as "sensor id" is.
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|pid|sid")
-_SUBJECT_NAME = re.compile(rf"({_SUBJECTS}|sample|session|recording)( name| code)?")
+_SUBJECT_NAME = re.compile(rf"({_SUBJECTS}|sample|specimen)( name| code)?")
 # These may be quantities too, as nitric oxide is, so the values decide.
 _COUNTER_NAME = re.compile(r"#|unnamed 0|index|idx|rownames|(code )?(no|nr|num|number)|row|obs")
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)( of .*)?")
@@ -41,7 +40,8 @@ def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
         return position == frame.columns[0] and _has_repeat_visits(frame, position)
     if not any(kind.fullmatch(words) for kind in (_SURE_NAME, _ID_NAME, _SUBJECT_NAME)):
         return False
-    values = pd.Series(frame[position].dropna().unique())
+    values = frame[position].dropna().drop_duplicates()
+    values = values[~values.isin(MISSING)]
     if holds_numbers(values) and (values % 1).any():
         return False
     if _SURE_NAME.fullmatch(words) or len(values) > frame[position].count() / 2:
@@ -52,16 +52,23 @@ def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
     return len(values) > 2 and bool(values.astype(str).str.contains(r"\d").all())
 
 
+def grouping(ids: dict[str, "pd.Series[Any]"]) -> dict[str, "pd.Series[Any]"]:
+    """Choose the identifiers that tie rows together. Trials cross subjects, and would tie all."""
+    subjects = {n: c for n, c in ids.items() if re.match(_SUBJECTS, n.lower()) and not c.is_unique}
+    # A plain "id" that never repeats may count from 1 in a file of test rows too.
+    return subjects or {n: c for n, c in ids.items() if n.lower() != "id" or not c.is_unique}
+
+
 def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> str | None:
     """Say why a column is no feature, or return None if it may be one. Stop where both fit."""
-    name, column = table.names[int(str(column.name))], column.dropna()
+    name, column = table.name_of(column), column.dropna()
     words, choice = _words(name), f"Use --keep {name!r} if it is a feature, or else"
     if not holds_numbers(column):
         if all(map(_DATE.fullmatch, column.unique())):
             return "dates"
         if column.nunique() > 0.9 * len(column) and len(column) >= _FEWEST:
             return "text that hardly ever repeats"
-        if _SUBJECT_NAME.fullmatch(words) and column.nunique() >= _FEWEST:
+        if _SUBJECT_NAME.fullmatch(words) and column.nunique() > 2:
             raise DataError(f"{table.name}: {name!r} may name groups of rows. {choice} --group.")
         return None
     # Days as spreadsheets count them, seconds since 1970, or 20240131.
@@ -79,16 +86,12 @@ def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> s
         return None
     if is_made_up(name) and column.min() <= 1:
         return "row numbers"
-    raise DataError(
-        f"{table.name}: {name!r} runs through whole numbers, as row numbers do. {choice} --drop."
-    )
+    raise DataError(f"{table.name}: {name!r} may hold row numbers. {choice} --drop.")
 
 
 def may_identify(name: str, column: "pd.Series[Any]") -> bool:
     """Tell whether a column that is kept might hold identifiers after all."""
-    is_named = any(
-        kind.fullmatch(_words(name)) for kind in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME)
-    )
+    is_named = any(p.fullmatch(_words(name)) for p in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME))
     is_whole = not holds_numbers(column) or not (column.dropna() % 1).any()
     return (is_named and is_whole) or (is_made_up(name) and _may_be_code(column))
 
@@ -101,9 +104,8 @@ def _may_be_code(column: "pd.Series[Any]") -> bool:
 
 
 def _words(name: str) -> str:
-    return " ".join(
-        re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=I[Dd]|Date)", " ", name).lower())
-    )
+    spaced = re.sub(r"(?<=[a-z])(?=I[Dd]|Date)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 
 
 def _counts_rows(column: "pd.Series[Any]", is_first: bool) -> bool:

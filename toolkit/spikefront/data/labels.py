@@ -10,7 +10,7 @@ import pandas as pd
 from spikefront import limits
 from spikefront.coding import category_key
 from spikefront.data.cells import is_number
-from spikefront.data.columns import as_numbers, as_text, is_numeric
+from spikefront.data.columns import as_numbers, as_text, category_words, is_numeric
 from spikefront.data.names import listed
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
@@ -32,8 +32,7 @@ def read_labels(
     """
     labels = as_text(column, known).dropna()
     if labels.empty:
-        name = table.names[int(str(column.name))]
-        raise DataError(f"{table.name}: the label column {name!r} is empty. {_ADVICE}.")
+        raise DataError(f"{table.name}: the label {table.name_of(column)!r} is empty. {_ADVICE}.")
     spellings = labels.unique()
     if not all(map(is_number, spellings)) or any(map(_CODE.fullmatch, spellings)):
         return labels
@@ -54,39 +53,34 @@ def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[
     return labels.map({label: commonest[category_key(label)] for label in labels.unique()})
 
 
-def merge_spellings(
-    table: Table, labels: "pd.Series[Any]", case: str | None
-) -> tuple["pd.Series[Any]", list[str]]:
-    """Merge stray spellings of a class, with a note. Unless `case` decides, stop at common ones."""
-    if holds_numbers(labels) or case == "keep":
-        return labels, []
-    merged = respell(labels, labels)
+def training_labels(table: Table, column: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
+    """Return the classes of the labelled rows, and a note on stray spellings that were merged."""
+    na, case = table.reading.na, table.reading.label_case
+    if (known := category_words(column, na, is_label=True)) and na is None:
+        raise DataError(f"{table.name}: is 'NA' a class? Use --na category, or else --na missing.")
+    labels = read_labels(table, column, known)
+    merged = labels if holds_numbers(labels) or case == "keep" else respell(labels, labels)
     strays, totals = labels[labels != merged].value_counts(), merged.value_counts()
     for stray, count in strays.items():
         usual = merged[labels == stray].iloc[0]
-        if (
-            case is None
-            and count > max(2, totals[usual] / 10)
-            and str(stray).split() != usual.split()
-        ):
+        is_common = count > max(2, totals[usual] / 10) and str(stray).split() != usual.split()
+        if is_common and case is None:
             raise DataError(
                 f"{table.name}: the labels {usual!r} and {stray!r} are both common. Use "
                 "--label-case keep if they are two classes, or else --label-case merge."
             )
+    _check_classes(table, merged)
     note = f"Labels merged with a commoner spelling: {listed(strays.index)}. See --label-case."
-    return merged, [note] if len(strays) else []
+    return merged.rename(table.name_of(column)), [note] if len(strays) else []
 
 
-def check_classes(table: Table, position: int, labels: "pd.Series[Any]") -> None:
+def _check_classes(table: Table, labels: "pd.Series[Any]") -> None:
     """Refuse labels that a classifier cannot learn from."""
     counts = labels.value_counts(sort=False)
     lone = counts.index[counts == 1].tolist()
-    column = f"{table.name}: the label column {table.names[position]!r}"
+    column = f"{table.name}: the label column {table.name_of(labels)!r}"
     if len(counts) == 1:
-        raise DataError(
-            f"{column} has a single class, {listed(counts.index.tolist())}; "
-            f"a classifier needs two or more. {_ADVICE}."
-        )
+        raise DataError(f"{column} has a single class, {listed(counts.index.tolist())}. {_ADVICE}.")
     mostly_lone = len(lone) > max(3, len(counts) / 3)
     whole = holds_numbers(labels) or all(str(label).isdecimal() for label in counts.index)
     fractional = not whole and len(counts) > _MOST_FRACTIONAL_CLASSES
@@ -99,9 +93,8 @@ def check_classes(table: Table, position: int, labels: "pd.Series[Any]") -> None
         raise DataError(f"{column} has {len(lone):,} values that occur only once. {_ADVICE}.")
     limits.CLASSES.check(len(counts), column)
     if lone:
-        row = labels.index[labels == lone[0]][0]
         others = f" So have {listed(lone[1:])}." if lone[1:] else ""
         raise DataError(
-            f"{table.where(row, position)}: the class {lone[0]!r} has only one row.{others} "
-            "Correct the label, remove the row, or add more rows of the class."
+            f"{table.where(labels, labels == lone[0])}: the class {lone[0]!r} has only one row."
+            f"{others} Correct the label, remove the row, or add more rows of the class."
         )

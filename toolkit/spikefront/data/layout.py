@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any, TextIO
+from typing import Any, Literal, TextIO
 
 from spikefront.data.cells import is_gap, is_number, is_word, plain_number
 from spikefront.data.names import is_made_up, made_up_name, name_key
-from spikefront.errors import check_choice, check_whole
+from spikefront.records import Record
 
 # In order of precedence: a comma in a file of semicolons is a decimal mark.
 _DELIMITERS = "\t;|,"
@@ -22,6 +22,7 @@ _LABEL_NAMES = {"class", "label", "target", "outcome", "species", "diagnosis"}
 _DECIMALS = {"point": ".", "comma": ","}
 _QUOTES = {"double": {}, "single": {"quotechar": "'"}, "none": {"quoting": csv.QUOTE_NONE}}
 _SINGLE_QUOTED = re.compile(rb"(?<![^,;\t| \r\n])'[^'\n]*'(?= *([,;\t|\r\n]|$))")
+_COMMENT = re.compile(r"#(?!,[^,])|% |//")  # A first column may be named "#".
 OPEN_QUOTE = "Is a quotation mark open? Close it, or read such marks as text with --quote none."
 
 Row = list[str]
@@ -29,19 +30,15 @@ Row = list[str]
 Reader = Callable[[str], Iterator[tuple[int, Row]]]
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Record):
     """What the user says about a file. What is None is worked out from the file."""
 
     encoding: str | None = None
     header: int | None = None  # its line, or 0 if there is none
-    decimal: str | None = None
-    quote: str | None = None
-
-    def __post_init__(self) -> None:
-        check_whole("header", self.header or 0)
-        check_choice("decimal", self.decimal, _DECIMALS)
-        check_choice("quote", self.quote, _QUOTES)
+    decimal: Literal["point", "comma"] | None = None
+    quote: Literal["double", "single", "none"] | None = None
+    na: Literal["category", "missing"] | None = None
+    label_case: Literal["keep", "merge"] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,11 +78,9 @@ def records(text: TextIO, delimiter: str, quoting: Any) -> Iterator[tuple[int, R
         raise csv.Error(f"line {reader.line_num}: {error}. {OPEN_QUOTE}") from None
 
 
-def find_layout(
-    read: Reader, expected: Sequence[str], given: Reading, delimiter: str | None
-) -> Layout:
+def find_layout(read: Reader, expected: Sequence[str], given: Reading, is_csv: bool) -> Layout:
     """Find the delimiter, header and decimal mark. `expected` names help to find the header."""
-    delimiter = delimiter or _find_delimiter(read)
+    delimiter = "," if is_csv else _find_delimiter(read)
     filled = (record for record in read(delimiter) if any(map(str.strip, record[1])))
     sample = list(islice(filled, _SAMPLE_ROWS))
     if not sample:
@@ -106,9 +101,8 @@ def find_layout(
     names = [] if header is None else rows[header]
     used = max(map(_used_width, body), default=0)
     row_names = {row[0] for row in body if row[0].isdecimal() or is_word(row[0])}
-    if len(names) == used - 1 == width - 1 > 0 and (
-        delimiter.isspace() or len(row_names) == len(body) > 1
-    ):
+    has_row_names = delimiter.isspace() or len(row_names) == len(body) > 1
+    if has_row_names and len(names) == used - 1 == width - 1 > 0:
         names = ["", *names]  # R's write.table gives row names no header
     if names:
         fewest = max(_used_width(names), min(used, len(names)))
@@ -153,8 +147,7 @@ def _find_delimiter(read: Reader) -> str:
         return sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
 
     shares = {delimiter: agreeing(sample(delimiter)) for delimiter in _DELIMITERS}
-    best = max(shares, key=shares.__getitem__)
-    if shares[best]:
+    if shares[best := max(shares, key=shares.__getitem__)]:
         return best
     rows = sample(" ")
     # One column of words such as "dark red", under its name.
@@ -168,16 +161,9 @@ def _find_decimal(body: Sequence[Row]) -> str | None:
     return "," if votes[1] > votes[-1] else "." if votes[-1] else None
 
 
-def _is_comment(row: Row) -> bool:
-    # A first column may be named "#".
-    return row[0].startswith(("#", "% ", "//")) and (
-        row[0] != "#" or not all(row[1:]) or len(row) == 1
-    )
-
-
 def _below_comments(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[int | None, int]:
     """Find the header as `_find_header` does, but in a leading comment only if none is below."""
-    n = next((i for i, row in enumerate(rows) if not _is_comment(row)), 0)
+    n = next((i for i, row in enumerate(rows) if not _COMMENT.match(",".join(row))), 0)
     header, start = _find_header(rows[n:], width, expected)
     return _find_header(rows, width, expected) if header is None else (header + n, start + n)
 
@@ -188,7 +174,7 @@ def _find_header(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[
     numeric = _numeric_columns(rows[len(rows) // 2 :], width)
     header = _row_naming(rows, expected)
     if header is None:
-        first = _first_data_row(rows, numeric) if numeric else _first_full_row(rows)
+        first = _first_data_row(rows, numeric)
         # Of titles, groups of columns, names and units, the names differ most from each other.
         fullest = max(range(first), key=lambda i: len(set(rows[i]) - {""}), default=None)
         if _are_names(rows[first], rows[first + 1 :], numeric, expected):
@@ -203,12 +189,8 @@ def _find_header(rows: list[Row], width: int, expected: Sequence[str]) -> tuple[
 
 
 def _numeric_columns(rows: Sequence[Row], width: int) -> list[int]:
-    return [
-        i
-        for i in range(width)
-        if i < _SAMPLE_COLUMNS or i == width - 1
-        if sum(is_number(row[i]) for row in rows) > sum(is_word(row[i]) for row in rows)
-    ]
+    columns = {i: [row[i] for row in rows] for i in (*range(width)[:_SAMPLE_COLUMNS], width - 1)}
+    return [i for i, c in columns.items() if sum(map(is_number, c)) > sum(map(is_word, c))]
 
 
 def _row_naming(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
@@ -222,8 +204,8 @@ def _first_data_row(rows: Sequence[Row], numeric: Sequence[int]) -> int:
     def is_data(row: Row, below: Sequence[Row]) -> bool:
         numbers = sum(is_number(row[i]) for i in numeric)
         words = sum(is_word(row[i]) for i in numeric)
-        if _is_full(row, rows[-1]):
-            return numbers > words or not words
+        if (is_full := _is_full(row, rows[-1])) or not numeric:
+            return is_full and (numbers > words or not words)
         # A title is words in the first column, unless that is a category of the rows below.
         full = [other for other in below if _is_full(other, rows[-1])]
         return not words and (not is_word(row[0]) or _recurs(row, full[1:], 0))
@@ -233,10 +215,6 @@ def _first_data_row(rows: Sequence[Row], numeric: Sequence[int]) -> int:
 
 def _recurs(row: Row, below: Sequence[Row], column: int) -> bool:
     return any(other[column] == row[column] for other in below)
-
-
-def _first_full_row(rows: Sequence[Row]) -> int:
-    return next((i for i, row in enumerate(rows) if _is_full(row, rows[-1])), 0)
 
 
 def _is_full(row: Row, data: Row) -> bool:

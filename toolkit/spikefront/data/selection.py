@@ -1,12 +1,11 @@
-"""Choose a table's label column and its features."""
+"""Choose a table's features."""
 
-from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from spikefront.data.columns import StrayWordError, as_numbers, as_text, category_words, is_numeric
-from spikefront.data.identifiers import is_identifier, may_identify, reason_to_leave
+from spikefront.data.identifiers import grouping, is_identifier, may_identify, reason_to_leave
 from spikefront.data.names import is_made_up, listed
 from spikefront.data.table import Table
 from spikefront.errors import DataError
@@ -14,20 +13,8 @@ from spikefront.errors import DataError
 _FEWEST_COPIED_ROWS = 20
 
 
-def named_column(table: Table, name: str) -> int:
-    """Find a column that the user gave by name, or by its number counting from 1."""
-    if not table.has(name) and name.isdecimal() and 1 <= int(name) <= len(table.names):
-        return int(name) - 1
-    return table.position(name)
-
-
 def choose_features(
-    table: Table,
-    frame: pd.DataFrame,
-    keep: Collection[int],
-    drop: Collection[int],
-    group: int | None,
-    na: str | None,
+    table: Table, frame: pd.DataFrame, keep: set[int], drop: set[int], group: int | None
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """Return the features and the identifiers among the columns of `frame`, and notes."""
     notes = [f"Left out as asked: {listed(table.names[i] for i in sorted(drop))}."] if drop else []
@@ -35,17 +22,14 @@ def choose_features(
     for i in map(int, frame.columns):
         name = table.names[i]
         identifies = i == group or (i not in keep and is_identifier(name, frame, i))
-        # A plain "id" that never repeats may count from 1 in a file of test rows too.
-        if i == group or (
-            identifies and group is None and not (name.lower() == "id" and frame[i].is_unique)
-        ):
-            ids[name] = as_text(frame[i], category_words(frame[i], na))
+        if identifies and group in (None, i):
+            ids[name] = as_text(frame[i], category_words(frame[i], table.reading.na))
         if i in drop or (is_made_up(name) and not frame[i].count()):  # as after a stray delimiter
             continue
         table.position(name)  # refuses a name that two columns share
         if identifies and i not in keep:
             notes.append(f"Left out {name!r}: identifiers. Use --keep to keep it.")
-        elif not (column := _typed(table, frame[i], i in keep, na)).count():
+        elif not (column := _typed(table, frame[i], i in keep)).count():
             empty.append(name)
         elif i not in keep and (reason := reason_to_leave(table, column, i == frame.columns[0])):
             notes.append(f"Left out {name!r}: {reason}. Use --keep to keep it.")
@@ -57,31 +41,28 @@ def choose_features(
         notes.append(f"Left out for having no values: {listed(empty)}.")
     if not features:
         raise DataError(" ".join([f"{table.name} has no features beside its label.", *notes]))
-    return pd.DataFrame(features, copy=False), pd.DataFrame(ids, frame.index), notes
+    return pd.DataFrame(features, copy=False), pd.DataFrame(grouping(ids), frame.index), notes
 
 
 def copies_of_label(X: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
     """Return a note on features that have one value for each class, as a class's number has."""
-    if len(y) < _FEWEST_COPIED_ROWS:
-        return []
     classes = pd.factorize(y)[0]
     # Values are numbered as they appear, so a copy has the same numbers. Its start shows most.
     copies = [
         name
         for name, column in X.items()
-        if all((pd.factorize(column.iloc[:n])[0] == classes[:n]).all() for n in (100, len(y)))
+        if len(y) >= _FEWEST_COPIED_ROWS
+        and all((pd.factorize(column.iloc[:n])[0] == classes[:n]).all() for n in (100, len(y)))
     ]
     advice = "If it restates the label, leave it out with --drop."
     return [f"Kept {name!r}, which has one value for each class. {advice}" for name in copies]
 
 
-def _typed(
-    table: Table, column: "pd.Series[Any]", is_kept: bool, na: str | None
-) -> "pd.Series[Any]":
+def _typed(table: Table, column: "pd.Series[Any]", is_kept: bool) -> "pd.Series[Any]":
     if is_numeric(column):
         try:
             return as_numbers(table, column, " Or use --keep to read categories, or --drop.")
         except StrayWordError:
             if not is_kept:
                 raise
-    return as_text(column, category_words(column, na)).astype(object)
+    return as_text(column, category_words(column, table.reading.na)).astype(object)

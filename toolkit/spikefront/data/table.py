@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from spikefront import limits
 from spikefront.data.cells import MISSING
@@ -24,13 +25,12 @@ class Table:
 
     def __init__(self, data: str | Path, expected: Sequence[str], reading: Reading) -> None:
         self.source = source = open_source(data, expected, reading)
-        self.name = source.name
+        self.name, self.reading = source.name, source.reading
         self._n_lines = max(map(source.content.count, (b"\n", b"\r")))
         limits.ROWS.check(self._n_lines - 1, self.name)
-        self._quoting = find_quoting(source.content, source.reading.quote)
+        self._quoting = find_quoting(source.content, self.reading.quote)
         try:
-            delimiter = "," if source.kind == "sheet" else None
-            self.layout = find_layout(self._cells, expected, source.reading, delimiter)
+            self.layout = find_layout(self._cells, expected, self.reading, source.kind == "sheet")
         except csv.Error as error:
             raise DataError(f"{self.name}: {error}") from error
         limits.FEATURES.check(len(self.layout.names) - 1, self.name)
@@ -62,17 +62,21 @@ class Table:
             raise DataError(f"{self.name}: columns {places} are all named {name!r}. Rename them.")
         return found[0]
 
-    def read(self, text: Collection[int] = ()) -> pd.DataFrame:
-        """Parse the rows, indexed by their place among the data rows.
+    def chosen(self, name: str) -> int:
+        """Find a column that the user gave by name, or by its number counting from 1."""
+        is_place = not self.has(name) and name.isdecimal() and 1 <= int(name) <= len(self.names)
+        return int(name) - 1 if is_place else self.position(name)
 
-        A column of plain numbers comes back as numbers, unless it is in `text`; any other as
-        text. The columns in `text` keep their words for a missing value. Rows of bare delimiters
-        below the data are left off.
+    def read(self, text: Collection[int] = ()) -> pd.DataFrame:
+        """Parse the rows, up to the last that is not empty, indexed by their place among them.
+
+        A column of plain numbers comes back as numbers, unless it is in `text`; others as written.
         """
         missing = {i: [""] if i in text else sorted(MISSING) for i in range(len(self.names))}
         frame = self._parse(dtype=dict.fromkeys(text, str), na_values=missing)
         # pandas guesses types block by block, turns words into booleans, and "NA" into a gap.
-        if again := [i for i in range(len(self.names)) if i not in text and _is_altered(frame[i])]:
+        words = (i for i in range(len(self.names)) if i not in text and not holds_numbers(frame[i]))
+        if again := [i for i in words if frame[i].hasnans or infer_dtype(frame[i]) != "string"]:
             frame[again] = self._parse(dtype=str, usecols=again, na_values=[""])
         # pandas pads a short row silently, which always leaves a gap in the last column.
         has_lost_lines = len(frame) + self.layout.lines_before_data < self._n_lines
@@ -87,9 +91,14 @@ class Table:
         line, _ = next(islice(self._records(), row, None))
         return f"{self.name}, {'row' if self.source.kind == 'sheet' else 'line'} {line}"
 
-    def where(self, row: int, column: int) -> str:
-        """Name a cell for a message."""
-        return f"{self.place(row)}, column {self.names[column]!r}"
+    def where(self, column: "pd.Series[Any]", mask: Any) -> str:
+        """Name the first cell of a column that `mask` marks, for a message."""
+        row = column.index[int(np.argmax(mask))]
+        return f"{self.place(row)}, column {self.name_of(column)!r}"
+
+    def name_of(self, column: "pd.Series[Any]") -> str:
+        """Name a column that `read` has returned."""
+        return self.names[int(str(column.name))]
 
     def _open(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.source.content), "utf-8")
@@ -141,7 +150,7 @@ class Table:
                 continue
             n_rows = row
             # A stray quotation mark swallows whole rows, with their delimiters.
-            if "\n" in (joined := "".join(cells)) and not self.source.reading.quote:
+            if "\n" in (joined := "".join(cells)) and not self.reading.quote:
                 n_filled = len(list(filter(str.strip, joined.split("\n"))))
                 if joined.count(self.layout.delimiter) >= (fewest - 1) * (n_filled - 1):
                     first = line - joined.removesuffix("\n").count("\n")
@@ -161,9 +170,3 @@ class Table:
 def holds_numbers(column: "pd.Series[Any]") -> bool:
     """Tell whether a column has a numeric type."""
     return isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
-
-
-def _is_altered(column: "pd.Series[Any]") -> bool:
-    return not holds_numbers(column) and (
-        column.hasnans or pd.api.types.infer_dtype(column) != "string"
-    )
