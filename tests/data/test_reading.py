@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spikefront import limits
+from spikefront.coding.columns import training_table
 from spikefront.data import load_dataset, read_features
 from spikefront.errors import DataError, LimitError
 
@@ -220,6 +221,12 @@ def test_grades_and_truth_values_are_categories(write):
     X = load_dataset(write("doors,new,y\n" + "2,TRUE,a\n4,FALSE,b\n5more,TRUE,a\n" * 4)).X_train
     assert set(X["doors"]) == {"2", "4", "5more"}
     assert set(X["new"]) == {"TRUE", "FALSE"}
+
+
+def test_grades_stay_categories_where_training_has_only_numbers(write):
+    path = write("doors,y\n" + "2,a\n4,b\n" * 4 + "5more,a\n")
+    X = load_dataset(path, keep=["doors"]).X_train
+    assert training_table(X[X["doors"] != "5more"])["doors"].dtype == "category"
 
 
 @QUICK

@@ -166,7 +166,7 @@ def _repeating(identifiers: pd.DataFrame) -> str:
 def _hashed(table: pd.DataFrame) -> NDArray[np.uint64]:
     if not table.shape[1]:
         return np.zeros(len(table), dtype=np.uint64)
-    return pd.util.hash_pandas_object(table, index=False).to_numpy()
+    return np.asarray(pd.util.hash_pandas_object(table, index=False), dtype=np.uint64)
 
 
 def _occupancy(column: "pd.Series[Any]") -> float:

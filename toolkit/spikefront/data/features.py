@@ -42,10 +42,8 @@ def read_features(
 def known_categories(coding: Coding) -> dict[str, list[str]]:
     """Map each column of text to the words, such as "NA", that training took for categories."""
     known = {(name, category_key(one)) for name, own in coding.categories.items() for one in own}
-    return {
-        name: sorted(word for word in MISSING if (name, category_key(word)) in known)
-        for name in coding.text_columns
-    }
+    words = {word: category_key(word) for word in sorted(MISSING)}
+    return {name: [w for w in words if (name, words[w]) in known] for name in coding.text_columns}
 
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:

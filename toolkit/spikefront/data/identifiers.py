@@ -37,7 +37,7 @@ def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
     """Tell whether a column holds identifiers, so that rows which share one belong together."""
     words = _words(name)
     if is_made_up(name):
-        return position == frame.columns[0] and _has_repeat_visits(frame, position)
+        return position == int(frame.columns[0]) and _has_repeat_visits(frame, position)
     if not any(kind.fullmatch(words) for kind in (_SURE_NAME, _ID_NAME, _SUBJECT_NAME)):
         return False
     values = frame[position].dropna().drop_duplicates()

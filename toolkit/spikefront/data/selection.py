@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from spikefront.data.cells import is_number
 from spikefront.data.columns import StrayWordError, as_numbers, as_text, category_words, is_numeric
 from spikefront.data.identifiers import grouping, is_identifier, may_identify, reason_to_leave
 from spikefront.data.names import is_made_up, listed
@@ -19,7 +20,7 @@ def choose_features(
     """Return the features and the identifiers among the columns of `frame`, and notes."""
     notes = [f"Left out as asked: {listed(table.names[i] for i in sorted(drop))}."] if drop else []
     features, ids, empty = {}, {}, []
-    for i in map(int, frame.columns):
+    for i in (positions := list(map(int, frame.columns))):
         name = table.names[i]
         identifies = i == group or (i not in keep and is_identifier(name, frame, i))
         if identifies and group in (None, i):
@@ -31,7 +32,7 @@ def choose_features(
             notes.append(f"Left out {name!r}: identifiers. Use --keep to keep it.")
         elif not (column := _typed(table, frame[i], i in keep)).count():
             empty.append(name)
-        elif i not in keep and (reason := reason_to_leave(table, column, i == frame.columns[0])):
+        elif i not in keep and (reason := reason_to_leave(table, column, i == positions[0])):
             notes.append(f"Left out {name!r}: {reason}. Use --keep to keep it.")
         else:
             features[name] = column
@@ -65,4 +66,6 @@ def _typed(table: Table, column: "pd.Series[Any]", is_kept: bool) -> "pd.Series[
         except StrayWordError:
             if not is_kept:
                 raise
-    return as_text(column, category_words(column, table.reading.na)).astype(object)
+    text = as_text(column, category_words(column, table.reading.na))
+    # Were its only words held out, the training rows of a plain column would pass for numbers.
+    return text.astype("category" if any(map(is_number, text.dropna().unique())) else object)
