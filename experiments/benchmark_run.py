@@ -19,6 +19,7 @@ from common.machine import hardware
 from common.plain_deap import Individual, PlainDeap, survivors
 
 import spikefront as sf
+from spikefront.coding import Coding
 
 
 def sample_baseline(
@@ -27,7 +28,8 @@ def sample_baseline(
     """Yield the baseline's times in the middle of each of `n_samples` equal parts of the run."""
     search, simulator = method.start(X, y), sf.Simulator(method.neuron)
     brian2 = BatchedBrian2(simulator.neuron, simulator.clock, target)
-    baseline = PlainDeap(brian2, method, search.coding.apply(search.table), search.labels)
+    input_ms = Coding.of(search.task.coding).apply(search.training.samples)
+    baseline = PlainDeap(brian2, method, input_ms, search.training.labels)
     random.seed(0)
     for part in range(n_samples):
         while search.generation < int((part + 0.5) * method.generations / n_samples):

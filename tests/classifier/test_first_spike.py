@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spikefront as sf
-from spikefront.classifier import base
+from spikefront.classifier import classifier
 from spikefront.coding import FirstToFire, NearestTarget
 from spikefront.errors import FormatError
 
@@ -30,12 +30,17 @@ def race():
 
 @pytest.mark.parametrize("chunk_rows", [3, 100])
 def test_predictions_and_measures_follow_from_the_spike_times(race, chunk_rows, monkeypatch):
-    monkeypatch.setattr(base, "_CHUNK_ROWS", chunk_rows)
+    monkeypatch.setattr(classifier, "_CHUNK_SAMPLES", chunk_rows)
     assert race.predict(X).tolist() == ["low", "low", "high", "high"]
     low = 1 / (1 + np.exp([-1.5, 0, 0.5, 1.2]))  # In the loss, silence counts as 8 ms.
     np.testing.assert_allclose(race.predict_proba(X)[:, 1], [*low[:3], 0], atol=1e-6)
     assert race.predict_proba(X).argmax(axis=1).tolist() == [1, 1, 0, 0]
-    expected = {"error": 0.5, "tied": 0.25, "silent": 0, "loss": -np.log(low + 1e-3).mean()}
+    expected = {
+        "error": 0.5,
+        "tied": 0.25,
+        "silent": 0,
+        "loss": np.log(1.001 / (low + 1e-3)).mean(),
+    }
     expected |= {"spikes": (3 + 4 + 3 + 2) / 4, "decision_ms": (2.6 + 3 * 5.6) / 4}
     assert race.measure(X, ["low"] * 4) == pytest.approx(expected, rel=1e-5)
     assert race.measure(X, ["low", "new", "high", "high"])["error"] == 0.25
@@ -77,7 +82,7 @@ def test_a_file_gives_back_the_same_classifier(race, tmp_path, classes):
 def test_a_wrong_file_with_a_right_checksum_is_refused(race, tmp_path, part, changes, words):
     content = race.to_dict()
     content[part] |= changes
-    base.NETWORK_FILE.write(tmp_path / "network.json", content)
+    classifier.NETWORK_FILE.write(tmp_path / "network.json", content)
     with pytest.raises(FormatError, match=f"network.json.*{words}"):
         sf.load(tmp_path / "network.json")
 

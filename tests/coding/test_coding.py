@@ -141,12 +141,12 @@ def test_labels_are_numbered_in_sorted_order_and_weighted_to_a_mean_of_one():
 def test_the_first_output_wins_and_priority_settles_ties_and_silence():
     readout = FirstToFire(priority=(1, 2, 0), temperature_ms=1)
     steps = np.float32([[3, 4, SILENT], [3, 9, 3], [SILENT] * 3]).T
-    decisions = lowest(readout.cost(steps, 0.1), readout.priority)
+    decisions = lowest(readout.lateness(steps, 0.1), readout.priority)
     assert np.array(decisions).tolist() == [[0, 2, 1], [0, 1, 0], [0, 0, 1]]
 
 
 def test_the_nearest_target_wins_and_the_later_one_takes_ties_and_silence():
     readout = NearestTarget(target_ms=(10.3, 16.1))
     steps = np.float32([[0, 131, 132, 133, SILENT]])
-    decisions = lowest(readout.cost(steps, 0.1), readout.priority)
+    decisions = lowest(readout.lateness(steps, 0.1), readout.priority)
     assert np.array(decisions).tolist() == [[0, 0, 1, 1, 1], [0, 0, 1, 0, 0], [0, 0, 0, 0, 1]]

@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spikefront as sf
-from spikefront.coding.rates import count_scores, regular_trains
+from spikefront.coding import MostSpikes
+from spikefront.coding.rates import regular_trains
 
 
 @settings(max_examples=50, derandomize=True)
@@ -24,6 +27,12 @@ def test_no_rate_is_no_spike_and_a_bad_one_is_refused():
 
 
 def test_more_spikes_win_then_the_earlier_last_one():
-    scores = count_scores(np.array([3, 2, 2, 1, 0]), np.array([99, 0, 50, 99, 7]), n_steps=100)
-    assert (np.diff(scores) < 0).all()
-    assert scores[-1] == 0
+    spikes = SimpleNamespace(
+        outputs=np.array([[[3, 0], [2, 0], [2, 0], [1, 0], [0, 0]]]),
+        last_steps=np.array([[[99, 0], [0, 0], [50, 0], [99, 0], [7, 0]]]),
+        simulator=sf.Simulator("lif", duration_ms=10),
+    )
+    firing, silent = MostSpikes(priority=range(5), temperature=1).cost(spikes)[0].T
+    assert (np.diff(firing) > 0).all()
+    assert firing[-1] == 0
+    assert (silent == np.inf).all()

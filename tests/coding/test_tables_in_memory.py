@@ -101,7 +101,7 @@ def test_labels_and_their_weights_are_found_in_any_type():
     assert number_classes(np.array([1, "1", "x"], dtype=object), 3)[0] == ("1", "x")
     assert class_numbers([1, 0], (False, True), 2).tolist() == [1, 0]
     assert class_numbers([True, False], ("0", "1"), 2).tolist() == [1, 0]
-    assert class_numbers(["1.0", "A"], ("1", "a"), 2).tolist() == [-1, -1]
+    assert class_numbers(["1.0", "A", "a"], ("1", "a"), 3).tolist() == [-1, -1, 1]
     weights = class_weights(np.array([0, 1]), (0, 1), {"0": 3, 1: 1, "absent": 9})
     assert weights.tolist() == [1.5, 0.5]
 

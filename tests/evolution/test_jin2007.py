@@ -8,7 +8,7 @@ from scipy.stats import binom
 
 import spikefront as sf
 from spikefront.errors import SpikefrontError
-from spikefront.evolution.gray import GrayGenome, gray_to_numbers, numbers_to_gray
+from spikefront.evolution.jin2007.genome import GrayGenome, gray_to_numbers, numbers_to_gray
 
 X = np.random.default_rng(0).random((80, 3))
 Y = (X[:, 0] + X[:, 1] > 1).astype(int)
@@ -26,7 +26,9 @@ def test_genes_become_delays_or_terminals_and_dead_ends_go():
     connections = numbers_to_gray(np.array([7, 0, 5, 2, 0, 3]), 4)
     weights = numbers_to_gray(np.array([9, 9, 9, 0, 9, 1023]), 10)
     genome = connections.tobytes() + weights.tobytes()
-    single, multiple = (GrayGenome(2, 2, (-10, 40), m).express([genome])[0] for m in (False, True))
+    single, multiple = (
+        GrayGenome(2, 2, (-10, 40), m).express([genome]).population[0] for m in (False, True)
+    )
     assert single == sf.Network(2, 1, 1, [1, 2], [2, 3], [-10, 40], [2, 3])
     assert multiple == sf.Network(
         2, 1, 1, [1, 1, 2, 2, 2], [2, 2, 3, 3, 3], [-10, -10, 40, 40, 40], [1, 2, 1, 2, 3]

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
 import spikefront as sf
-from spikefront.classifier.trial import Task
+from spikefront.classifier import Task, TrainingSet
 from spikefront.coding import FirstToFire
-from spikefront.evolution import growth, pruning, samples
-from spikefront.learning.gradient import Kernel
-from spikefront.learning.refinement import Landscape
+from spikefront.evolution.made_up_rows import is_truth_table, made_up_rows
+from spikefront.evolution.sparse import growth, pruning
+from spikefront.evolution.sparse.landscape import Landscape
+from spikefront.evolution.sparse.refinement import GaussNewton
+from spikefront.learning.gradient import ResponseCurve
 
 SEEDS = st.integers(0, 10_000)
 QUICK = settings(max_examples=15, deadline=None, derandomize=True)
@@ -22,16 +24,11 @@ QUICK = settings(max_examples=15, deadline=None, derandomize=True)
 def landscape():
     """Inputs: the reference, then four features, of which only the third sets the class."""
     simulator, rng = sf.Simulator("srm_alpha", 40, 0.01), np.random.default_rng(0)
-    input_ms = np.vstack([np.zeros(480), rng.uniform(0, 4, (4, 480))])
-    task = Task(
-        simulator,
-        FirstToFire(priority=(0, 1), temperature_ms=0.5),
-        simulator.clock.spike_steps(input_ms),
-        (input_ms[3] > 2).astype(np.intp),
-        np.ones(480, np.float32),
-        np.arange(-1, 4),
-    )
-    return Landscape(task, Kernel.exact(simulator), firing_weight=10.0, window_ms=4.0)
+    table = pd.DataFrame(rng.uniform(0, 4, (4, 480)).T, columns=list("abcd"))
+    coding, labels = sf.fit_coding(table, span=(0, 4)), (table["c"] > 2).to_numpy(np.intp)
+    readout = FirstToFire(priority=(0, 1), temperature_ms=0.5)
+    task = Task.of(simulator, coding, readout, table, labels)
+    return Landscape(task, ResponseCurve.exact(simulator), firing_weight=10.0, window_ms=4.0)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +39,7 @@ def point(landscape):
 
 
 def leads(point):
-    return np.diff(point.trial.steps[0], axis=0)
+    return np.diff(point.spikes.outputs[0], axis=0)
 
 
 def test_the_slope_of_the_model_is_that_of_the_loss(point):
@@ -52,9 +49,9 @@ def test_the_slope_of_the_model_is_that_of_the_loss(point):
 
 
 def test_refinement_finds_a_good_network(point):
-    refined = point.refined(20)
+    refined = GaussNewton().refined(point, 20)
     assert refined.loss < point.loss / 3
-    assert refined.trial.error[0] < 0.05
+    assert point.landscape.task.measure("error", refined.spikes)[0] < 0.05
 
 
 @QUICK
@@ -97,9 +94,9 @@ def test_pruning_leaves_each_output_an_input(point, seed, count):
 
 def test_thinning_keeps_rare_classes_and_their_shares():
     labels = np.repeat([0, 1, 2], [9000, 990, 10])
-    rows, share = samples.thinned(labels, 1000, np.random.default_rng(0))
-    assert np.bincount(labels[rows]).tolist() == [900, 99, 10]
-    assert np.bincount(labels[rows], share) == pytest.approx([9000, 990, 10])
+    rows = TrainingSet.of(np.arange(len(labels)), labels).thinned(1000, np.random.default_rng(0))
+    assert np.bincount(rows.labels).tolist() == [900, 99, 10]
+    assert np.bincount(rows.labels, rows.weights) == pytest.approx([9000, 990, 10])
 
 
 def test_made_up_rows_follow_a_boundary_that_no_line_can():
@@ -109,7 +106,7 @@ def test_made_up_rows_follow_a_boundary_that_no_line_can():
     def truth(rows):
         return ((rows["x"] > 0) ^ (rows["side"] == "a")).to_numpy(np.intp)
 
-    made_up, labels = samples.made_up_rows(table, truth(table), np.ones(2), 500, rng)
+    made_up, labels = made_up_rows(table, truth(table), np.ones(2), 500, rng)
     assert not made_up["x"].isin(table["x"]).any()
     assert (labels == truth(made_up)).mean() > 0.97
 
@@ -147,7 +144,7 @@ def test_tiny_budgets_and_extreme_time_scales(given, least):
     ],
 )
 def test_a_truth_table_is_complete_and_has_no_contradiction(rows, labels, expected):
-    assert samples.is_truth_table(pd.DataFrame(map(list, rows)), np.array(labels)) is expected
+    assert is_truth_table(pd.DataFrame(map(list, rows)), np.array(labels)) is expected
 
 
 def test_settings_take_one_coding_and_name_what_is_wrong():

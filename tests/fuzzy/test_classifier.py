@@ -8,7 +8,7 @@ from sklearn.datasets import load_wine
 
 import spikefront as sf
 from spikefront import plots
-from spikefront.classifier.base import NETWORK_FILE
+from spikefront.classifier.classifier import NETWORK_FILE
 from spikefront.errors import DataError, FormatError
 from spikefront.fuzzy import Clustering, Condition, Design
 from spikefront.fuzzy.tuning import Clusters, Tuning
@@ -56,15 +56,21 @@ def test_a_saved_classifier_predicts_the_same(trained, wine, tmp_path):
     assert len(loaded.predict(wine[0][:0])) == 0
 
 
+def test_the_fuzzy_terms_still_set_its_parts(trained):
+    wider = trained.replace(width_hz=np.multiply(trained.width_hz, 2), temperature=1.0)
+    assert wider.rules[0].conditions[0].width == 2 * trained.rules[0].conditions[0].width
+    assert (wider.centre_hz, wider.readout.temperature) == (trained.centre_hz, 1.0)
+
+
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda content: content["centre_hz"].pop(),
-        lambda content: content["tie_order"].pop(),
-        lambda content: content["synapses"].pop(),
+        lambda content: content["pathways"][0]["values"]["centre"].pop(),
+        lambda content: content["readout"]["priority"].pop(),
+        lambda content: content["pathways"][0]["models"].pop(),
         lambda content: content["network"]["target"].__setitem__(0, 20),
         lambda content: content["coding"]["channels"][0].update(values=[60, 1e9]),
-        lambda content: content["synapses"][0].update(on_pre="u = __import__('os')"),
+        lambda content: content["pathways"][0]["models"][0].update(on_pre="u = __import__('os')"),
     ],
 )
 def test_a_file_that_does_not_add_up_is_refused(trained, damage, tmp_path):

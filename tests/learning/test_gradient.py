@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 
 import spikefront as sf
 from spikefront.errors import ModelError
-from spikefront.learning.gradient import Kernel, spike_time_gradient
+from spikefront.learning.gradient import ResponseCurve, spike_time_gradient
 from spikefront.network import Population
 
 END_MS = 40.0
@@ -45,10 +45,8 @@ def differences(function, network, name):
 def gradient(simulator, network, input_ms, pull, samples=None):
     inputs = simulator.clock.spike_steps(np.transpose(input_ms))
     spikes = simulator.first_steps(Population.of([network]), inputs, hidden=True)
-    kernel = Kernel.required(simulator)
-    return spike_time_gradient(
-        simulator, kernel, network, inputs, spikes, np.float32(pull), samples
-    )
+    curve = ResponseCurve.required(simulator)
+    return spike_time_gradient(simulator, curve, network, inputs, spikes, np.float32(pull), samples)
 
 
 def distance(found, expected):
@@ -119,11 +117,11 @@ def test_a_choice_of_samples_gives_their_columns():
 
 def test_a_measured_kernel_follows_the_rise_of_the_exact_one():
     simulator = sf.Simulator("srm_alpha")
-    measured = Kernel.measured(simulator, simulator.response.firing_weight)
-    exact = Kernel.required(simulator)
+    measured = ResponseCurve.measured(simulator, simulator.response.firing_weight)
+    exact = ResponseCurve.required(simulator)
     np.testing.assert_allclose(measured.height[10:80], exact.height[10:80], rtol=0.02)
 
 
 def test_a_nonlinear_neuron_is_refused():
     with pytest.raises(ModelError, match="need a linear neuron"):
-        Kernel.required(sf.Simulator("izhikevich"))
+        ResponseCurve.required(sf.Simulator("izhikevich"))

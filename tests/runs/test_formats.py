@@ -7,13 +7,18 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import spikefront as sf
 from spikefront.errors import FormatError
+from spikefront.evolution import Search
 from spikefront.runs import Run, RunFolder, Workers, read_front
 
 SAMPLE = Path(__file__).parent / "samples" / "version_1"
+#: A made-up table with gaps and text, its networks with their predictions, and two killed runs.
+PLOTS = SAMPLE.with_name("version_1_plots")
 FILES = ["settings.json", "checkpoints/seed-0.json", "front.json", "network.json"]
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* was begun with")
@@ -37,6 +42,38 @@ def test_the_stored_run_goes_on(cancer, tmp_path):
     front = use(shutil.copytree(SAMPLE, tmp_path / "run"), cancer)
     assert front.history["generation"].tolist() == [0, 1, 2, 3, 4]
     assert front.history[:3].equals(read_front(SAMPLE).history)
+
+
+@pytest.mark.parametrize("name", ["evolved", "preset", "fuzzy"])
+def test_each_kind_of_network_predicts_what_it_did(name, tmp_path):
+    rows, then = pd.read_csv(PLOTS / "plots.csv"), pd.read_csv(PLOTS / "predictions.csv")
+    sf.load(PLOTS / f"{name}.json").save(tmp_path / "again.json")
+    for path in (PLOTS / f"{name}.json", tmp_path / "again.json"):
+        classifier = sf.load(path)
+        assert classifier.predict(rows).tolist() == then[name].tolist()
+        wet = classifier.predict_proba(rows)[:, 1]
+        np.testing.assert_allclose(wet, then[f"{name}_wet"], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("evolved", sf.SparseSearch(population_size=4, generations=5)),
+        ("fuzzy", sf.FuzzyMethod(population_size=4, generations=4)),
+    ],
+)
+def test_a_killed_run_goes_on_from_its_networks(name, method, tmp_path, monkeypatch):
+    folder = shutil.copytree(PLOTS / f"killed_{name}", tmp_path / "run")
+    then = json.loads((folder / "checkpoints/seed-0.json").read_text())["state"]["history"]
+    run = Run(sf.load_dataset(PLOTS / "plots.csv"), method)
+    monkeypatch.delattr(Search, "initial")
+    with RunFolder(run, folder) as opened:
+        front = opened.evolve(Workers(jobs=1))
+    assert front.history["fit"][:3].tolist() == [row["fit"] for row in then]
+    assert front.history["generation"].tolist() == list(range(method.generations + 1))
+    assert front.table["train_error"].min() < 0.25
+    with pytest.raises(sf.SpikefrontError, match="differs in: generations"):
+        RunFolder(Run(run.dataset, method.replace(generations=2)), folder)
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,10 +16,16 @@ from spikefront.errors import FormatError, first_problem
 
 @dataclass(frozen=True)
 class Format:
-    """One kind of stored file, and the version of it that this release writes."""
+    """One kind of stored file."""
 
     name: str
-    version: int
+    #: What turns the content of version 1 into that of version 2, and so on.
+    upgrades: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+
+    @property
+    def version(self) -> int:
+        """The version that this release writes."""
+        return 1 + len(self.upgrades)
 
     def write(self, path: str | Path, content: Mapping[str, Any]) -> None:
         """Store `content` atomically."""
@@ -33,6 +39,8 @@ class Format:
         """Yield a file's content; what the block then finds wrong with it is a `FormatError`."""
         content = self._content(Path(path))
         try:
+            for upgrade in self.upgrades[content.pop("version") - 1 :]:
+                content = upgrade(content)
             yield content
         except pydantic.ValidationError as error:
             raise FormatError(f"{path} is damaged: {first_problem(error)}") from None
@@ -59,12 +67,13 @@ class Format:
                 f"{path} has format version {version}, from a newer spikefront; this one reads up "
                 f"to version {self.version}. Upgrade spikefront."
             )
-        if document.pop("sha256", None) != checksum(document) or version != self.version:
+        known = version in range(1, self.version + 1)
+        if document.pop("sha256", None) != checksum(document) or not known:
             raise FormatError(
                 f"{path} was edited or damaged after it was saved: its checksum does not match. "
                 "Use the original file."
             )
-        return {key: value for key, value in document.items() if key not in ("format", "version")}
+        return {key: value for key, value in document.items() if key != "format"}
 
 
 def checksum(content: Any) -> str:

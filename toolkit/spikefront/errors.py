@@ -10,6 +10,17 @@ class SpikefrontError(ValueError):
     """Something that the user gave cannot be used; the message says why."""
 
 
+class FieldError(SpikefrontError):
+    """A record, such as the settings of a method, cannot have the value that a field was given."""
+
+    def __init__(self, field: str, problem: str):
+        super().__init__(field, problem)
+        self.field, self.problem = field, problem
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.problem}" if self.field else self.problem
+
+
 class ModelError(SpikefrontError):
     """A neuron or synapse model is wrong, or unfit for the job."""
 
@@ -46,14 +57,14 @@ def check_whole(name: str, value: object, least: int = 0) -> None:
         raise SpikefrontError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
-def first_problem(error: Any, keys: Iterable[str] = ()) -> str:
+def first_problem(error: Any, keys: Iterable[str] = ()) -> FieldError:
     """Return the first complaint of a Pydantic ``ValidationError`` about a record with `keys`."""
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden" and keys:
-        return f"unknown key {place!r}. {suggestion(place, keys)}"
+        return FieldError("", f"unknown key {place!r}. {suggestion(place, keys)}")
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] != "value_error":  # Our own messages already say what was given.
         message += f" (got {problem['input']!r:.60})" if place else ""
     message += "" if message.endswith((".", "?")) else "."
-    return f"{place}: {message}" if place else str(message)
+    return FieldError(place, message)

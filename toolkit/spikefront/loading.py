@@ -4,14 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from spikefront.classifier import Classifier, FirstSpikeClassifier
-from spikefront.classifier.base import NETWORK_FILE
-from spikefront.fuzzy import FuzzyClassifier
-
-_KINDS: dict[str, type[Classifier]] = {
-    "first_spike": FirstSpikeClassifier,
-    "fuzzy": FuzzyClassifier,
-}
+import spikefront.fuzzy.classifier  # noqa: F401 (a kind is known once its class is defined)
+from spikefront.classifier.classifier import NETWORK_FILE, Classifier
 
 
 def load(path: str | Path) -> Classifier:
@@ -22,4 +16,4 @@ def load(path: str | Path) -> Classifier:
 
 def classifier_from_dict(content: Mapping[str, Any]) -> Classifier:
     """Return the classifier whose ``to_dict`` gave `content`."""
-    return _KINDS[content["kind"]](**content)
+    return Classifier.of(dict(content))

@@ -1,12 +1,12 @@
 """``spikefront evolve`` and ``spikefront fuzzy``: from a table to a run folder."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from spikefront.cli import summary
 from spikefront.cli.console import note
 from spikefront.cli.options import reading
-from spikefront.cli.settings import build_method, naming_options
+from spikefront.cli.settings import add_settings, build_method
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
@@ -16,22 +16,29 @@ from spikefront.runs.results import REPORT_NAME, pictures
 _GO_ON = "The same command goes on from the last checkpoint."
 
 
+def evolve_settings(parser: ArgumentParser) -> None:
+    """Add the options of `evolve`."""
+    presets = [name for name in PRESETS if name]
+    parser.add_argument("--preset", choices=presets, help="a paper's method, for two classes")
+    titles = [f"--preset {name}" if name else "the default search" for name in PRESETS]
+    add_settings(parser, dict(zip(titles, PRESETS.values(), strict=True)))
+
+
 def evolve(args: Namespace) -> None:
     """Search for first-spike networks."""
     dataset = _read(args)
-    _search(dataset, build_method(PRESETS[args.preset], args.settings, dataset), args)
+    _search(dataset, build_method(PRESETS[args.preset], args, dataset), args)
+
+
+def fuzzy_settings(parser: ArgumentParser) -> None:
+    """Add the options of `fuzzy`."""
+    add_settings(parser, {"fuzzy": FuzzyMethod})
 
 
 def fuzzy(args: Namespace) -> None:
     """Search for fuzzy rule bases."""
-    dataset, given = _read(args), dict(args.settings)
-    nested = {
-        field: given.pop(field)[1] for field in ("neuron", "rules_per_class") if field in given
-    }
-    method = build_method(FuzzyMethod, given, dataset)
-    with naming_options(args.settings):
-        method = method.adjusted(**nested)
-    _search(dataset, method, args)
+    dataset = _read(args)
+    _search(dataset, build_method(FuzzyMethod, args, dataset), args)
 
 
 def _read(args: Namespace) -> Dataset:

@@ -1,11 +1,9 @@
-"""The commands and their options. Nothing heavy is imported here, so ``--help`` is instant.
-
-An option of a method has no default of its own: its ``dest`` is a field of the method's settings.
-"""
+"""The commands and their options. Nothing heavy is imported here, so ``--help`` is instant."""
 
 import argparse
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +12,16 @@ import spikefront
 _TABLES = "a CSV, Excel, ARFF or Parquet file, or one of: cancer, diabetes, digits, iris, wine"
 
 
-class _Setting(argparse.Action):
-    """Collect an option in ``args.settings``, as its field's name -> (option, value)."""
+class _Command(ArgumentParser):
+    """A command that may add the settings of its methods, slow to import, once it is chosen."""
 
-    def __call__(self, parser: Any, args: Any, value: Any, option: str | None = None) -> None:
-        args.settings = {**args.settings, self.dest: (option, True if self.nargs == 0 else value)}
+    #: The function of ``cli/evolve.py`` that adds them.
+    settings: str | None = None
+
+    def parse_known_args(self, *given: Any, **named: Any) -> Any:
+        if self.settings:
+            getattr(import_module("spikefront.cli.evolve"), self.settings)(self)
+        return super().parse_known_args(*given, **named)
 
 
 def _whole(least: int) -> Callable[[str], int]:
@@ -30,18 +33,6 @@ def _whole(least: int) -> Callable[[str], int]:
     return read
 
 
-def _names(text: str) -> list[str]:
-    return text.replace(",", " ").split()
-
-
-def _two_times(text: str) -> tuple[float, float]:
-    try:
-        first, second = map(float, _names(text))
-    except ValueError:
-        raise ArgumentTypeError(f"give two times, as in 16,10, not {text!r}") from None
-    return first, second
-
-
 def build_parser() -> ArgumentParser:
     """Return the parser. ``runs_with`` names the module and function of the chosen command."""
     parser = ArgumentParser(
@@ -50,25 +41,24 @@ def build_parser() -> ArgumentParser:
         epilog="Try: spikefront evolve iris",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {spikefront.__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", required=True, parser_class=_Command
+    )
 
-    def command(name: str, runs_with: str, summary: str, **options: Any) -> ArgumentParser:
+    def command(name: str, runs_with: str, summary: str, **options: Any) -> _Command:
         sentence = f"{summary[0].upper()}{summary[1:]}."
         own = commands.add_parser(name, help=summary, description=sentence, **options)
-        own.set_defaults(runs_with=runs_with, settings={})
+        own.set_defaults(runs_with=runs_with)
         return own
 
-    usage = "%(prog)s DATA [options]"
-    evolve = command("evolve", "evolve:evolve", "evolve a front of networks", usage=usage)
-    _data_options(evolve)
-    _network_options(evolve, _search_options(evolve))
-    _run_options(evolve)
-
-    fuzzy = command("fuzzy", "evolve:fuzzy", "find fuzzy spiking rule bases", usage=usage)
-    _data_options(fuzzy)
-    add = _adder(_search_options(fuzzy))
-    add("--rules-per-class", "rules_per_class", "N", _whole(1), "the most rules for each class")
-    _run_options(fuzzy)
+    for name, summary in (
+        ("evolve", "evolve a front of networks"),
+        ("fuzzy", "find fuzzy spiking rule bases"),
+    ):
+        search = command(name, f"evolve:{name}", summary, usage="%(prog)s DATA [options]")
+        search.settings = f"{name}_settings"
+        _data_options(search)
+        _run_options(search)
 
     predict = command("predict", "predict:predict", "print the class of each row, as CSV")
     _network_argument(predict)
@@ -127,51 +117,6 @@ def _data_options(parser: ArgumentParser) -> None:
     add("--by-row", action="store_true", help="split rows with no regard to groups and copies")
     add("--label-case", choices=["keep", "merge"], help="whether labels a and A are two classes")
     add("--na", choices=["category", "missing"], help="what NA and null mean among words")
-
-
-def _adder(group: Any) -> Callable[..., None]:
-    """Return a function that adds an option for a field of the method."""
-
-    def add(
-        option: str, field: str, metavar: str | None, read: Any, text: str, **more: Any
-    ) -> None:
-        group.add_argument(
-            option, dest=field, metavar=metavar, type=read, help=text, action=_Setting, **more
-        )
-
-    return add
-
-
-def _search_options(parser: ArgumentParser) -> Any:
-    group = parser.add_argument_group("search")
-    add = _adder(group)
-    add("--generations", "generations", "N", _whole(0), "the most generations to breed")
-    add("--population", "population_size", "N", _whole(1), "individuals in a generation")
-    add("--neuron", "neuron", "NAME_OR_FILE", str, "a model of `spikefront models`, or your own")
-    add("--backend", "backend", None, str, "default: compiled", choices=["compiled", "brian2"])
-    return group
-
-
-def _network_options(parser: ArgumentParser, search: Any) -> None:
-    add = _adder(search)
-    add("--max-connections", "max_connections", "N", _whole(1), "the largest network to consider")
-    add(
-        "--objectives",
-        "objectives",
-        "A,B",
-        _names,
-        "what to minimise, from: loss, error, rmse, connections, terminals, delays, neurons, "
-        "features, spikes, decision_time (default: the fit and connections)",
-    )
-    add("--class-weight", "class_weight", "WEIGHTS", str, "'balanced', or as in rare=5,common=1")
-
-    paper = parser.add_argument_group("the method of Jin, Wen and Sendhoff (2007), for two classes")
-    paper.add_argument("--preset", choices=["jin2007"], help="run it, not the default search")
-    add = _adder(paper)
-    add("--multiple-terminals", "multiple_terminals", None, None, "several a connection", nargs=0)
-    add("--hidden", "n_hidden", "N", _whole(1), "the most hidden neurons")
-    add("--input-ms", "input_ms", "MS", float, "when a feature's largest value fires")
-    add("--target-ms", "target_ms", "A,B", _two_times, "each class's output time, in sorted order")
 
 
 def _run_options(parser: ArgumentParser) -> None:

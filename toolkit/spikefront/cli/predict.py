@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from spikefront.cli.options import reading
+from spikefront.coding import Coding
 from spikefront.data import known_categories, read_features
 from spikefront.loading import load
 from spikefront.runs import write_predictions
@@ -18,7 +19,7 @@ def network_file(path: Path) -> Path:
 def predict(args: Namespace) -> None:
     """Print the class of each row."""
     classifier = load(network_file(args.network))
-    coding, options = classifier.coding, reading(args)
+    coding, options = Coding.of(classifier.coding), reading(args)
     learned = [*coding.columns, *(channel.category or "" for channel in coding.channels)]
     if any(len(text) > 1 and text[0] == text[-1] == "'" for text in learned):
         options["quote"] = args.quote or "double"  # Training took single quotes for text.

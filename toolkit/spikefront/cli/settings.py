@@ -1,45 +1,95 @@
-"""From the options that were given to the settings of a method."""
+"""The options of a command, made from the settings that its methods declare, and back."""
 
+import argparse
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, TypeVar
+import tomllib
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import pydantic
+from pydantic.fields import FieldInfo
 
 from spikefront.coding import category_key
 from spikefront.data import Dataset
-from spikefront.errors import SpikefrontError, suggestion
+from spikefront.errors import FieldError, SpikefrontError, suggestion
 from spikefront.evolution import Method
-
-Kind = TypeVar("Kind", bound=Method)
-
-
-def build_method(kind: type[Kind], given: Mapping[str, tuple[str, Any]], dataset: Dataset) -> Kind:
-    """Return the method with the `given` options, as field -> (option, value)."""
-    values = {field: value for field, (_, value) in given.items()}
-    for field, (option, _) in given.items():
-        if field not in kind.model_fields:
-            raise SpikefrontError(f"{option} needs --preset jin2007.")
-    if values.get("class_weight", "balanced") != "balanced":
-        values["class_weight"] = _class_weights(values["class_weight"], dataset)
-    with naming_options(given):
-        return kind(**values)
+from spikefront.settings import settings_of, shared_default
 
 
-@contextmanager
-def naming_options(given: Mapping[str, tuple[str, Any]]) -> Iterator[None]:
-    """Let a complaint about a field name the option that set it."""
+def add_settings(parser: argparse.ArgumentParser, methods: Mapping[str, type[Method]]) -> None:
+    """Add an option for each setting of the `methods`, under the titles of those that have it."""
+    groups: dict[str, Any] = {}
+    for name, field in settings_of(*methods.values()).items():
+        having = {title: method for title, method in methods.items() if name in method.model_fields}
+        title = "search" if len(having) == len(methods) else f"only for {' and '.join(having)}"
+        if title not in groups:
+            groups[title] = parser.add_argument_group(title)
+        default = shared_default(name, *having.values())
+        meaning = f"{field.description}{'' if default is None else f' Default: {default}.'}"
+        groups[title].add_argument(
+            _option(name, field),
+            dest=name,
+            default=argparse.SUPPRESS,  # so that the method's own holds
+            help=meaning.replace("%", "%%"),
+            **_form(field),
+        )
+    parser.set_defaults(methods=methods)
+
+
+def build_method(kind: type[Method], args: argparse.Namespace, dataset: Dataset) -> Method:
+    """Return the method with the options that were given."""
+    fields = settings_of(*args.methods.values())
+    given = {name: value for name, value in vars(args).items() if name in fields}
+    for name in [name for name in given if name not in kind.model_fields]:
+        having = (title for title, method in args.methods.items() if name in method.model_fields)
+        raise SpikefrontError(f"{_option(name, fields[name])} needs {' or '.join(having)}.")
+    if given.get("class_weight", "balanced") != "balanced":
+        given["class_weight"] = _class_weights(given["class_weight"], dataset)
     try:
-        yield
-    except SpikefrontError as error:
-        field, _, problem = str(error).partition(": ")
-        if (field := field.split(".")[0]) not in given:
+        return kind(**given)
+    except FieldError as error:
+        if (name := error.field.split(".")[0]) not in given:
             raise
-        raise SpikefrontError(f"{given[field][0]}: {problem}") from None
+        raise SpikefrontError(f"{_option(name, fields[name])}: {error.problem}") from None
+
+
+def _option(name: str, field: Any) -> str:
+    return str(field.json_schema_extra["option"] or f"--{name.replace('_', '-')}")
+
+
+def _form(field: Any) -> dict[str, Any]:
+    """Return how argparse reads a setting."""
+    metavar = field.json_schema_extra["metavar"]
+    if get_origin(field.annotation) is Literal:
+        return {"choices": get_args(field.annotation)}
+    if metavar is None:
+        return {"action": argparse.BooleanOptionalAction}
+    return {"metavar": metavar, "type": _reader(field, metavar)}
+
+
+def _reader(field: FieldInfo, metavar: str) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        """Refuse a value of the wrong form. Whether it suits is for the method to say."""
+        value = text.replace(",", " ").split() if "," in metavar else text
+        try:
+            if "=" in metavar:
+                return tomllib.loads(f"record = {{{text}}}")["record"]
+            if "NAME" not in metavar and metavar != "WEIGHTS":
+                kind: Any = Annotated[field.annotation, *field.metadata, None]
+                return pydantic.TypeAdapter(kind).validate_python(value)
+        except tomllib.TOMLDecodeError:
+            raise argparse.ArgumentTypeError(f"give {metavar} as in TOML, not {text!r}") from None
+        except pydantic.ValidationError as error:
+            if (problem := error.errors()[0])["type"] not in ("less_than_equal", "greater_than"):
+                reason = f"give {metavar}, not {text!r} ({problem['msg']})"
+                raise argparse.ArgumentTypeError(reason) from None
+        return value
+
+    return read
 
 
 def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
-    labels = dataset.y_train.unique().tolist()
-    classes = {category_key(label): label for label in labels}
+    classes = {category_key(label): label for label in dataset.y_train.unique().tolist()}
     weights = {}
     for pair in text.split(","):
         name, equals, number = pair.rpartition("=")
@@ -54,5 +104,5 @@ def _class_weights(text: str, dataset: Dataset) -> dict[Any, float]:
         if category_key(name) not in classes:
             hint = suggestion(name, map(str, classes.values()))
             raise SpikefrontError(f"--class-weight: there is no class {name!r}. {hint}")
-        weights[name if name in labels else classes[category_key(name)]] = weight
+        weights[classes[category_key(name)]] = weight
     return weights

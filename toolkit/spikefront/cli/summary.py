@@ -4,7 +4,6 @@ import shlex
 from pathlib import Path
 
 from spikefront.evolution import Front
-from spikefront.fuzzy import FuzzyClassifier
 from spikefront.runs.results import REPORT_NAME, RULES_NAME, listing
 
 _MOST_ROWS = 40
@@ -46,7 +45,7 @@ def describe(front: Front, folder: Path, held_out: str) -> str:
 
 
 def _rules(front: Front, folder: Path) -> list[str]:
-    if not isinstance(chosen := front.chosen, FuzzyClassifier):
+    if not (chosen := front.chosen).rules:
         return []
     lines = str(chosen.rules).splitlines()
     if len(lines) > _MOST_RULE_LINES:

@@ -1,9 +1,11 @@
-"""Features to spikes, and spikes to classes."""
+"""Encoders, from samples to spikes, and readouts, from spikes to classes."""
 
 from spikefront.coding.categories import category_key
 from spikefront.coding.channels import Channel, Coding
 from spikefront.coding.columns import as_table
-from spikefront.coding.readouts import Decisions, FirstToFire, NearestTarget, Readout
+from spikefront.coding.encoder import Encoder, Samples
+from spikefront.coding.rates import RateCoding
+from spikefront.coding.readouts import Decisions, FirstToFire, MostSpikes, NearestTarget, Readout
 from spikefront.coding.schemes import SCHEMES, fit_coding
 
 __all__ = [
@@ -11,9 +13,13 @@ __all__ = [
     "Channel",
     "Coding",
     "Decisions",
+    "Encoder",
     "FirstToFire",
+    "MostSpikes",
     "NearestTarget",
+    "RateCoding",
     "Readout",
+    "Samples",
     "as_table",
     "category_key",
     "fit_coding",

@@ -11,10 +11,13 @@ import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
+from spikefront.arrays import Floats, Steps
 from spikefront.coding.categories import matched, spellings
 from spikefront.coding.columns import as_table, numbers
+from spikefront.coding.encoder import Encoder
 from spikefront.coding.summary import ColumnSummary
 from spikefront.records import Record
+from spikefront.simulation.clock import Clock
 
 #: A longer table is compared with the training rows by a draw of this many.
 _MOST_CHECKED_ROWS = 10_000
@@ -51,9 +54,10 @@ class Channel(Record):
         return self
 
 
-class Coding(Record):
+class Coding(Encoder):
     """The columns of a table and the input neurons that read them, learned from training rows."""
 
+    kind: str = "latency"
     columns: tuple[str, ...]
     text_columns: tuple[str, ...] = ()
     channels: tuple[Channel, ...]
@@ -75,12 +79,29 @@ class Coding(Record):
     def __hash__(self) -> int:
         return hash((self.columns, self.channels))
 
-    def apply(self, X: Any) -> NDArray[np.float64]:
+    def apply(self, X: Any) -> Floats:
         """Return the value of each input for each row, as (samples, inputs)."""
         table = as_table(X, self.columns)
         return np.array(list(self.each(table))).reshape(len(self.channels), len(table)).T
 
-    def each(self, table: pd.DataFrame) -> Iterator[NDArray[np.float64]]:
+    @property
+    def names(self) -> list[str]:
+        return [channel.name for channel in self.channels]
+
+    def samples(self, X: Any) -> pd.DataFrame:
+        return as_table(X, self.columns)
+
+    def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
+        return self.apply(samples)[..., None]
+
+    def first_steps(self, samples: Any, clock: Clock) -> Steps:
+        """An input at a time, so that a wide table takes no more memory than the result."""
+        steps = np.empty((len(self.channels), len(samples)), np.float32)
+        for own, time_ms in zip(steps, self.each(samples), strict=True):
+            own[:] = clock.spike_steps(time_ms)
+        return steps
+
+    def each(self, table: pd.DataFrame) -> Iterator[Floats]:
         """Yield the values of one input after another."""
 
         @lru_cache(maxsize=1)
@@ -121,7 +142,7 @@ class Coding(Record):
                 )
         return table
 
-    def keeping(self, inputs: Sequence[int] | NDArray[np.integer]) -> "Coding":
+    def keeping(self, inputs: Sequence[int] | NDArray[np.integer]) -> Self:
         """Return the coding of only these inputs."""
         channels = [self.channels[index] for index in inputs]
         read: dict[str | None, set[str | None]] = {}

@@ -38,7 +38,10 @@ def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.i
 def class_numbers(y: Any, classes: tuple[Label, ...], n_rows: int) -> NDArray[np.intp]:
     """Return each label's number among known classes, with -1 for a class that is new."""
     places, values = distinct(pd.Series(_column(y, n_rows), name="y"))
-    return np.array([*_numbers_among(values, classes), -1], dtype=np.intp)[places]
+    numbers = _numbers_among(values, classes)
+    if numbers and max(numbers) < 0:
+        raise DataError(f"y has none of the classes {classes!r:.80}. It has {values[:3]}.")
+    return np.array([*numbers, -1], dtype=np.intp)[places]
 
 
 def class_weights(
@@ -64,10 +67,17 @@ def class_weights(
     return np.asarray(weights * len(labels) / (weights @ counts))
 
 
-def by_frequency(labels: NDArray[np.intp], weights: NDArray[np.float64]) -> tuple[int, ...]:
-    """Return the class numbers, from the greatest total weight to the least."""
-    totals = np.bincount(labels, minlength=len(weights)) * weights
-    return tuple(np.argsort(-totals.round(6), kind="stable").tolist())
+def sample_weights(given: Any, n_samples: int) -> NDArray[np.float64]:
+    """Return a checked weight for each sample; None stands for 1."""
+    try:
+        weights = np.asarray(1.0 if given is None else given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"sample_weight must hold numbers: {error}.") from None
+    if weights.shape not in ((), (n_samples,)):
+        raise DataError(f"sample_weight must have the shape ({n_samples},), not {weights.shape}.")
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise DataError("Sample weights must be finite and not negative, and not all zero.")
+    return np.broadcast_to(weights, n_samples)
 
 
 def _of_one_type(labels: list[Any]) -> list[Any]:

@@ -1,13 +1,20 @@
-"""Rates to regular spike trains, and spike counts to classes."""
+"""Rates as regular spike trains."""
+
+import math
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from spikefront import limits
+from spikefront.arrays import Floats
+from spikefront.coding.channels import Coding
+from spikefront.coding.encoder import Encoder
 from spikefront.errors import SpikefrontError
+from spikefront.simulation.clock import Clock
 
 
-def regular_trains(rates_hz: ArrayLike, duration_ms: float) -> NDArray[np.float64]:
+def regular_trains(rates_hz: ArrayLike, duration_ms: float) -> Floats:
     """Return spike times from 0 ms with intervals of ``1 / rate``, along a new last axis.
 
     Slower trains are filled up with NaN, and a rate of 0 gives no spike.
@@ -28,11 +35,25 @@ def regular_trains(rates_hz: ArrayLike, duration_ms: float) -> NDArray[np.float6
     return np.asarray(times)
 
 
-def count_scores(
-    counts: NDArray[np.integer], last_steps: NDArray[np.integer], n_steps: int
-) -> NDArray[np.float64]:
-    """Return each output's spike count, less under half a spike for the lateness of its last one.
+class RateCoding(Coding):
+    """A coding whose values are rates in Hz, at which the inputs fire regularly."""
 
-    So the most spikes win, and among equal counts the output that got there first.
-    """
-    return np.asarray(np.where(counts > 0, counts - last_steps / (2 * n_steps), 0.0))
+    kind: str = "rate"
+
+    @classmethod
+    def like(cls, coding: Coding) -> Self:
+        """Return a coding that takes the values of another for rates."""
+        return cls(**{name: value for name, value in coding if name != "kind"})
+
+    def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
+        return regular_trains(self.apply(samples), clock.duration_ms)
+
+    first_steps = Encoder.first_steps
+
+    @property
+    def fastest_hz(self) -> float:
+        """The highest rate of any input."""
+        return max(max(channel.missing, *channel.values) for channel in self.channels)
+
+    def most_spikes(self, clock: Clock) -> int:
+        return len(self.channels) * math.ceil(self.fastest_hz * clock.duration_ms / 1000)

@@ -1,10 +1,11 @@
 """What the scikit-learn classifiers share: checking input, running a search, using its front."""
 
 import copy
-from abc import ABC, abstractmethod
+import inspect
+from collections.abc import Mapping
 from numbers import Integral, Number
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import joblib
 import numpy as np
@@ -19,12 +20,20 @@ from spikefront.coding.columns import from_any_frame
 from spikefront.coding.labels import class_numbers
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method, evolve
+from spikefront.network import Network
+from spikefront.settings import documented, settings_of, shared_default
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+#: The parameters that are no settings of a method: their default and their meaning.
+_OF_THE_RUN = {
+    "random_state": (0, "The same number gives the same front."),
+    "n_jobs": (1, "The most threads; -1 for all cores. The result does not depend on it."),
+}
 
-class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+
+class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A classifier that searches for a front of networks and predicts with one of them.
 
     Attributes
@@ -39,27 +48,50 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         That network with its coding and readout, as `save` stores it.
     """
 
+    #: The methods whose settings are its parameters. It runs the first, unless `_method` differs.
+    _METHODS: ClassVar[tuple[type[Method], ...]]
+
     random_state: Any
     n_jobs: int | None
 
-    @abstractmethod
-    def _method(self) -> Method:
-        """Return the settings of the search, checked."""
+    def __init_subclass__(
+        cls, methods: tuple[type[Method], ...] = (), own: Mapping[str, str] = {}, **more: Any
+    ):
+        """Write the constructor and its documentation, from `methods` and its `own` parameters."""
+        if methods:
+            parameters = {
+                name: (shared_default(name, *methods), field.description)
+                for name, field in settings_of(*methods).items()
+            }
+            parameters = {"neuron": parameters.pop("neuron"), **parameters}
+            parameters |= {name: (None, meaning) for name, meaning in own.items()} | _OF_THE_RUN
+            cls._METHODS = methods
+            cls.__doc__ = documented(cls.__doc__, {name: p[1] for name, p in parameters.items()})
+            cls.__init__ = _constructor({name: p[0] for name, p in parameters.items()})  # type: ignore[method-assign]
+        super().__init_subclass__(**more)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Search on a table, in which columns may hold text and values may be missing."""
-        method = self._method()
+        method = self._settings()
         X = self._checked(X, reset=True, y=y)
         y = column_or_1d(np.asarray(y), warn=True)  # It would make floats of pandas' Int64.
         if y.dtype == object and not pd.isna(y).any():
             y = pd.Series(y, dtype=object).infer_objects().to_numpy()
         if y.dtype.kind not in "OS" and not pd.isna(y).any():  # The search names a missing label.
             check_classification_targets(y)
-        self.result_ = evolve(X, y, method, self._seed(), joblib.effective_n_jobs(self.n_jobs))
+        n_threads = joblib.effective_n_jobs(self.n_jobs)
+        self.result_ = evolve(X, y, method, self._seed(), n_threads, sample_weight)
         self.front_ = self.result_.table
         numbers = class_numbers(y, self.result_.classifiers[0].classes, len(y))
-        self.classes_ = y[np.unique(numbers, return_index=True)[1]]
+        found, first = np.unique(numbers, return_index=True)
+        self.classes_ = y[first[found >= 0]]  # A class whose weights are all 0 is none.
         return self._using(self.result_.choose())
+
+    @property
+    def network_(self) -> Network:
+        """The chosen network. ``classifier_.names`` says what each neuron stands for."""
+        check_is_fitted(self)
+        return self.classifier_.network
 
     def select(self, row: int | None = None, **most: float) -> Self:
         """Return a fitted copy that predicts with another network of the front.
@@ -86,11 +118,10 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         return self.classifier_.predict_proba(self._checked(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the share of rows that are classified correctly."""
+        """Return 1 minus the error, in which silence counts as it does on the front."""
         check_is_fitted(self)
-        given = self.classifier_.decide(self._checked(X)).label
-        right = class_numbers(column_or_1d(np.asarray(y)), self.classifier_.classes, len(given))
-        return float(np.average(given == right, weights=sample_weight))
+        samples, y = self.classifier_.coding.checked(self._checked(X)), column_or_1d(np.asarray(y))
+        return 1 - self.classifier_.measure(samples, y, sample_weight)["error"]
 
     def save(self, path: str | Path) -> None:
         """Write the chosen network to a JSON file for `spikefront.load` and the command line."""
@@ -115,6 +146,17 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    def _method(self) -> type[Method]:
+        return self._METHODS[0]
+
+    def _settings(self) -> Method:
+        method = self._method()
+        values = {name: getattr(self, name) for name in settings_of(*self._METHODS)}
+        given = {name: value for name, value in values.items() if value is not None}
+        for name in [name for name in given if name not in method.model_fields]:
+            raise SpikefrontError(f"{method.__name__} has no setting {name}. Leave out {name}.")
+        return method(**given)
 
     def _using(self, row: int) -> Self:
         self.classifier_ = self.result_.classifiers[row]
@@ -144,3 +186,18 @@ class FrontClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
             check_random_state(self.random_state)
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31))
+
+
+def _constructor(defaults: dict[str, Any]) -> Any:
+    """Return an ``__init__`` that only stores its arguments. The first may be given by place."""
+    kinds = inspect.Parameter
+    first, *others = (kinds(name, kinds.KEYWORD_ONLY, default=v) for name, v in defaults.items())
+    placed = [kinds("self", kinds.POSITIONAL_ONLY), first.replace(kind=kinds.POSITIONAL_OR_KEYWORD)]
+    signature = inspect.Signature([*placed, *others])
+
+    def __init__(self: Any, /, *given: Any, **named: Any) -> None:
+        _, *values = signature.bind(self, *given, **named).arguments.items()
+        vars(self).update(defaults | dict(values))
+
+    __init__.__signature__ = signature  # type: ignore[attr-defined]
+    return __init__

@@ -31,9 +31,9 @@ class Front:
     def __len__(self) -> int:
         return len(self.classifiers)
 
-    def scored(self, X: Any, y: Any, prefix: str = "test") -> Self:
+    def scored(self, X: Any, y: Any, prefix: str = "test", sample_weight: Any = None) -> Self:
         """Return this front with the measures on further rows. They never affect `choose`."""
-        rows = pd.DataFrame([one.measure(X, y) for one in self.classifiers])
+        rows = pd.DataFrame([one.measure(X, y, sample_weight) for one in self.classifiers])
         columns = {f"{prefix}_{name}": column for name, column in rows.items()}
         return replace(self, table=self.table.assign(**columns))
 

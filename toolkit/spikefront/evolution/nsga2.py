@@ -10,34 +10,34 @@ from numpy.typing import NDArray
 
 from spikefront.learning.randomness import deap_randomness, fitness_class
 
-Genome = TypeVar("Genome")
+Genes = TypeVar("Genes")
 Scores = NDArray[np.float64]
 
 
-class Problem(Protocol[Genome]):
+class Problem(Protocol[Genes]):
     """What the loop needs to know about a kind of genome. No method changes a genome in place."""
 
-    def initial(self, size: int, rng: np.random.Generator) -> list[Genome]:
+    def initial(self, size: int, rng: np.random.Generator) -> list[Genes]:
         """Return `size` new genomes."""
 
-    def vary(self, parents: list[Genome], rng: np.random.Generator) -> list[Genome]:
+    def vary(self, parents: list[Genes], rng: np.random.Generator) -> list[Genes]:
         """Return a child for each parent."""
 
-    def evaluate(self, genomes: list[Genome]) -> Scores:
+    def evaluate(self, genomes: list[Genes]) -> Scores:
         """Return (genomes, objectives), all to be minimised; NaN marks a genome as unusable."""
 
-    def encode(self, genome: Genome) -> Any:
+    def encode(self, genome: Genes) -> Any:
         """Return a genome as JSON, exactly."""
 
-    def decode(self, stored: Any) -> Genome:
+    def decode(self, stored: Any) -> Genes:
         """Undo `encode`."""
 
 
 @dataclass(eq=False)
-class Individual(Generic[Genome]):
+class Individual(Generic[Genes]):
     """A genome with its objectives."""
 
-    genome: Genome
+    genome: Genes
     scores: tuple[float, ...]
     #: Minus the rank, then the crowding distance: the greater wins a tournament.
     standing: tuple[float, float] = (-np.inf, 0.0)
@@ -53,7 +53,7 @@ class Individual(Generic[Genome]):
         return bool(np.isfinite(sum(self.scores)))
 
 
-class Nsga2(Generic[Genome]):
+class Nsga2(Generic[Genes]):
     """NSGA-II on DEAP's sorting, crowding and tournament.
 
     Each generation draws its random numbers from the seed and its own number, so the population
@@ -70,7 +70,7 @@ class Nsga2(Generic[Genome]):
 
     def __init__(
         self,
-        problem: Problem[Genome],
+        problem: Problem[Genes],
         size: int,
         seed: int,
         keep_clones: bool = False,
@@ -80,7 +80,7 @@ class Nsga2(Generic[Genome]):
         self.keep_clones, self.survival = keep_clones, survival
         #: The number of generations bred so far; the first population is generation 0.
         self.generation = -1
-        self.population: list[Individual[Genome]] = []
+        self.population: list[Individual[Genes]] = []
 
     def step(self) -> None:
         """Make the next generation. If this is interrupted, the last one is left whole."""
@@ -90,12 +90,11 @@ class Nsga2(Generic[Genome]):
             genomes = self.problem.vary([parent.genome for parent in parents], rng)
         else:
             genomes = self.problem.initial(self.size, rng)
-        scores = self.problem.evaluate(genomes).tolist()
-        pool = [Individual(genome, tuple(own)) for genome, own in zip(genomes, scores, strict=True)]
+        pool = self._scored(genomes)
         pool += [Individual(old.genome, old.scores) for old in self.population]
         self.population, self.generation = self._survivors(pool, rng), self.generation + 1
 
-    def front(self) -> list[Individual[Genome]]:
+    def front(self) -> list[Individual[Genes]]:
         """Return the individuals that no other dominates, one for each set of objectives."""
         usable = {one.scores: one for one in reversed(self.population) if one.usable}
         best = non_dominated(list(usable))
@@ -128,9 +127,18 @@ class Nsga2(Generic[Genome]):
             for genome, scores, (rank, room) in state["population"]
         ]
 
+    def rescore(self) -> None:
+        """Score and rank the population anew."""
+        pool = self._scored([one.genome for one in self.population])
+        self.population = self._survivors(pool, np.random.default_rng(self.seed))
+
+    def _scored(self, genomes: list[Genes]) -> list[Individual[Genes]]:
+        scores = self.problem.evaluate(genomes).tolist()
+        return [Individual(genome, tuple(own)) for genome, own in zip(genomes, scores, strict=True)]
+
     def _survivors(
-        self, pool: list[Individual[Genome]], rng: np.random.Generator
-    ) -> list[Individual[Genome]]:
+        self, pool: list[Individual[Genes]], rng: np.random.Generator
+    ) -> list[Individual[Genes]]:
         firsts = {one.scores: one for one in reversed(pool)}
         ranked = [
             one for one in pool if one.usable and (self.keep_clones or firsts[one.scores] is one)
@@ -145,13 +153,13 @@ class Nsga2(Generic[Genome]):
         return [*chosen, *rest][: self.size]
 
     def _tournament(
-        self, pool: list[Individual[Genome]], rng: np.random.Generator
-    ) -> list[Individual[Genome]]:
+        self, pool: list[Individual[Genes]], rng: np.random.Generator
+    ) -> list[Individual[Genes]]:
         with deap_randomness(rng):
             return list(tools.selTournament(pool, self.size, tournsize=2, fit_attr="standing"))
 
 
-def _rank(individuals: list[Individual[Genome]]) -> None:
+def _rank(individuals: list[Individual[Genes]]) -> None:
     fronts = tools.sortLogNondominated(individuals, len(individuals))
     for rank, front in enumerate(fronts):
         tools.emo.assignCrowdingDist(front)

@@ -7,37 +7,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.classifier.trial import Trial, network_sizes
+from spikefront.classifier import Task
+from spikefront.classifier.sizes import SIZES
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.network import Network
+from spikefront.simulation.spikes import Spikes
 
-#: A name, or a function of a network.
+#: A name in `OBJECTIVES`, or a function of a network.
 Objective = str | Callable[[Network], float]
 
-#: Each objective's measure. Those of `Trial` appear in a front's table after ``train_``.
+#: The measures of fit.
 FITS = {"loss": "loss", "error": "error", "rmse": "rmse_ms"}
-_ACTIVITY = {"spikes": "spikes", "decision_time": "decision_ms"}
-_SIZES = {
-    "connections": "connections",
-    "terminals": "terminals",
-    "delays": "delays_ms",
-    "neurons": "neurons",
-    "features": "features",
+#: For each name, its function in `SIZES` or among the readout's measures.
+OBJECTIVES = {
+    **FITS,
+    **{size.removesuffix("_ms"): size for size in SIZES},
+    "spikes": "spikes",
+    "decision_time": "decision_ms",
 }
-OBJECTIVES = (*FITS, *_SIZES, *_ACTIVITY)
 
 
-def complete(objectives: Any, fit: str) -> tuple[Objective, ...]:
-    """Return checked objectives: a measure of fit, by default `fit`, then one that is not."""
+def complete(objectives: Any, fit: str, size: str) -> tuple[Objective, ...]:
+    """Return checked objectives: a measure of fit, then others; by default `fit` and `size`."""
     several = isinstance(objectives, Iterable) and not isinstance(objectives, str)
     given: list[Any] = list(objectives) if several else [objectives]
     for objective in given:
-        if not callable(objective) and objective not in OBJECTIVES:
+        if not callable(objective) and objective not in tuple(OBJECTIVES):
             raise SpikefrontError(
                 f"unknown objective {objective!r}. {suggestion(str(objective), OBJECTIVES)}"
             )
     fits = [objective for objective in given if objective in tuple(FITS)] or [fit]
-    others = [objective for objective in given if objective not in fits] or ["connections"]
+    others = [objective for objective in given if objective not in fits] or [size]
     ordered = [fits[0], *others, *fits[1:]]
     return tuple(one for place, one in enumerate(ordered) if one not in ordered[:place])
 
@@ -50,28 +50,21 @@ def columns(objectives: Sequence[Objective], prefix: str) -> tuple[str, ...]:
             name = getattr(objective, "__name__", type(objective).__name__).strip("<>")
             if name.startswith(("train_", "test_", "search_")):  # as the measures on data do
                 name = f"own_{name}"
-            while name in (*names, *_SIZES.values(), "run", "criterion"):
+            while name in (*names, *SIZES, "run", "criterion"):
                 name += "_"
-        else:
-            name = _SIZES.get(objective) or f"{prefix}_{(FITS | _ACTIVITY)[objective]}"
+        elif (name := OBJECTIVES[objective]) not in SIZES:
+            name = f"{prefix}_{name}"
         names.append(name)
     return tuple(names)
 
 
-def score(trial: Trial, objectives: Sequence[Objective]) -> NDArray[np.float64]:
-    """Return (networks, objectives) for pruned networks; NaN where one is empty or diverged."""
-    sizes = network_sizes(trial.population, trial.task.features)
-
-    def values(objective: Objective) -> NDArray[np.floating]:
-        if callable(objective):
-            return np.array([_own(objective, network) for network in trial.population])
-        if objective in _SIZES:
-            return sizes[_SIZES[objective]]
-        return np.asarray(getattr(trial, (FITS | _ACTIVITY)[objective]))
-
-    scores = np.column_stack([values(objective) for objective in objectives]).astype(float)
-    scores[trial.diverged | (sizes["connections"] == 0)] = np.nan
-    return scores
+def score(objective: Objective, task: Task, spikes: Spikes) -> NDArray[np.number]:
+    """Return an objective's value for each of the pruned networks that fired `spikes`."""
+    if callable(objective):
+        return np.array([_own(objective, network) for network in spikes.population])
+    if (name := OBJECTIVES[objective]) in SIZES:
+        return SIZES[name](spikes.population, task.features)
+    return task.measure(name, spikes)
 
 
 def _own(objective: Callable[[Network], float], network: Network) -> float:

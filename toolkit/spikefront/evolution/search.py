@@ -1,53 +1,105 @@
-"""A search from a table to a front, one generation at a time."""
+"""The one search, from a task and a genome to a front, a generation at a time."""
 
-from abc import ABC, abstractmethod
-from typing import Annotated, Any, Generic, Literal
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
-import pydantic
 
-from spikefront import limits
-from spikefront.classifier import Classifier
-from spikefront.coding.columns import training_table
-from spikefront.coding.labels import number_classes
-from spikefront.errors import DivergenceError, SpikefrontError, check_whole
+from spikefront.classifier import Classifier, Task, TrainingSet
+from spikefront.constraints import Constraints
+from spikefront.errors import DivergenceError
+from spikefront.evolution import objectives
 from spikefront.evolution.front import Front
-from spikefront.evolution.nsga2 import Genome, Individual, Nsga2
-from spikefront.records import Record
+from spikefront.evolution.genome import Genome
+from spikefront.evolution.nsga2 import Genes, Individual, Nsga2, Scores
+
+#: Outputs times samples in one simulation, which bounds the memory of a generation.
+_MOST_SPIKES = 1 << 22
 
 
-class Method(Record, ABC):
-    """The settings of a search, shared by the API, the command line and the stored run."""
+@dataclass(frozen=True)
+class Criterion:
+    """What chooses a network, and ends a search early: its fit plus a `price` times its `size`."""
 
-    #: Tells the methods apart in a file.
-    name: str
-    population_size: Annotated[int, pydantic.Field(ge=1, le=limits.POPULATION.most)]
-    generations: pydantic.NonNegativeInt
-    backend: Literal["compiled", "brian2"] = "compiled"
-
-    @abstractmethod
-    def start(self, X: Any, y: Any, seed: int = 0, n_threads: int = 1) -> "Search[Any]":
-        """Return a search on these training rows that has not yet taken a step."""
+    size: objectives.Objective
+    price: float
+    #: The search ends once so many generations have lowered it by less than the share `stall`.
+    patience: int | None = None
+    stall: float = 0.0
 
 
-class Search(ABC, Generic[Genome]):
-    """A method at work on one table. Subclasses set `loop` and `objectives`."""
+@dataclass(eq=False)
+class Search(Generic[Genes]):
+    """NSGA-II on the networks of a `genome`, which are scored by `objectives` on a `task`."""
 
-    loop: Nsga2[Genome]
-    #: The columns of the front's table that are minimised.
-    objectives: tuple[str, ...]
+    #: What the front is measured on. The task may hold other samples, or other weights.
+    training: TrainingSet
+    task: Task
+    genome: Genome[Genes]
+    #: A measure of fit, then the others.
+    objectives: Sequence[objectives.Objective]
+    population_size: int
+    generations: int
+    seed: int
+    constraints: Constraints = field(default_factory=Constraints)
+    criterion: Criterion | None = None
+    #: Opens the columns of the objectives: "train" if the task is the plain training set.
+    prefix: str = "search"
+    #: Makes a classifier of its parts.
+    build: Callable[..., Classifier] = Classifier
+    #: Further arguments of `Nsga2`.
+    selection: dict[str, Any] = field(default_factory=dict)
 
-    def __init__(self, method: Method, X: Any, y: Any):
-        self.generations = method.generations
-        self.table = training_table(X)
-        self.y = np.asarray(y)
-        self.classes, self.labels = number_classes(self.y, len(self.table))
+    def __post_init__(self) -> None:
+        self.loop = Nsga2(self, self.population_size, self.seed, **self.selection)
         self.history: list[dict[str, float]] = []
+        self._warned = False
 
-    @abstractmethod
-    def classifier(self, genome: Genome) -> Classifier:
-        """Return the classifier of a genome."""
+    def initial(self, size: int, rng: np.random.Generator) -> list[Genes]:
+        """See `Problem.initial`."""
+        return self.genome.initial(size, rng)
+
+    def vary(self, parents: list[Genes], rng: np.random.Generator) -> list[Genes]:
+        """See `Problem.vary`."""
+        return self.genome.vary(parents, rng)
+
+    def encode(self, genome: Genes) -> Any:
+        """See `Problem.encode`."""
+        return self.genome.encode(genome)
+
+    def decode(self, stored: Any) -> Genes:
+        """See `Problem.decode`."""
+        return self.genome.decode(stored)
+
+    def evaluate(self, genomes: list[Genes]) -> Scores:
+        """See `Problem.evaluate`."""
+        size = max(1, _MOST_SPIKES // (len(self.task.labels) * len(self.training.classes)))
+        parts = (genomes[first : first + size] for first in range(0, len(genomes), size))
+        return np.vstack([self._scores(part) for part in parts])
+
+    def classifier(self, genes: Genes) -> Classifier:
+        """Return the classifier of an individual. It encodes only the inputs that are in use."""
+        (network,), pathways = self.genome.express([genes])
+        simulator = self.task.simulator
+        used = np.unique(network.source[network.source < network.n_inputs])
+        numbers = np.concatenate([used, np.arange(network.n_inputs, network.n_neurons)])
+        return self.build(
+            classes=self.training.classes,
+            coding=self.task.coding.keeping(used),
+            duration_ms=simulator.clock.duration_ms,
+            dt_ms=simulator.clock.dt_ms,
+            neuron=simulator.neuron,
+            network=network.replace(
+                n_inputs=len(used),
+                source=np.searchsorted(numbers, network.source),
+                target=np.searchsorted(numbers, network.target),
+            ),
+            pathways=pathways[0] if pathways else (),
+            readout=self.task.readout,
+        )
 
     @property
     def generation(self) -> int:
@@ -57,23 +109,27 @@ class Search(ABC, Generic[Genome]):
     @property
     def done(self) -> bool:
         """Whether the search has ended."""
+        rule = self.criterion
+        if rule and rule.patience and self.generation >= rule.patience:
+            then, now = (self.history[n].get("criterion") for n in (-1 - rule.patience, -1))
+            if then is not None and now is not None and now >= (1 - rule.stall) * then:
+                return True
         return self.generation >= self.generations
 
     def step(self) -> None:
         """Make the next generation. If this is interrupted, the last one is left whole."""
         if self.loop.generation == self.generation:
             self.loop.step()
-        self.history.append(
-            {"generation": self.loop.generation, **self.progress(self.loop.front())}
-        )
-
-    def progress(self, front: list[Individual[Genome]]) -> dict[str, float]:
-        """Return what the history keeps of a generation."""
-        return {"fit": min((one.scores[0] for one in front), default=1.0), "front_size": len(front)}
+        front = self.loop.front()
+        fit = min((one.scores[0] for one in front), default=1.0)
+        progress = {"generation": self.loop.generation, "fit": fit, "front_size": len(front)}
+        if self.criterion:
+            progress["criterion"] = min(map(self._priced, front), default=1e9)
+        self.history.append(progress)
 
     def front(self) -> Front:
         """Return the best classifiers so far."""
-        best = self.loop.front()
+        best, training = self.loop.front(), self.training
         if not best:
             raise DivergenceError(
                 "No network is usable: each was empty or too large, had an infinite objective, or "
@@ -82,15 +138,14 @@ class Search(ABC, Generic[Genome]):
             )
         classifiers = [self.classifier(one.genome) for one in best]
         table = pd.DataFrame([one.sizes() for one in classifiers])
-        front = Front(
-            classifiers, table, self.objectives, len(self.table), pd.DataFrame(self.history)
-        )
-        front = front.scored(self.table, self.y, prefix="train")
-        for name, values in zip(
-            self.objectives, np.transpose([one.scores for one in best]), strict=True
-        ):
+        names = objectives.columns(self.objectives, self.prefix)
+        front = Front(classifiers, table, names, len(training), pd.DataFrame(self.history))
+        front = front.scored(training.samples, training.y, "train", training.weights)
+        for name, values in zip(names, np.transpose([one.scores for one in best]), strict=True):
             if name not in front.table:
                 front.table[name] = values
+        if self.criterion:
+            front.table["criterion"] = list(map(self._priced, best))
         return front
 
     def state(self) -> dict[str, Any]:
@@ -98,20 +153,39 @@ class Search(ABC, Generic[Genome]):
         return {"loop": self.loop.state(), "history": list(self.history)}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Go back to the `state` of a search with the same method, table and seed."""
+        """Go back to the `state` of a search with the same method, samples and seed.
+
+        One that is marked ``outdated`` was scored otherwise: only its networks are taken.
+        """
         self.loop.restore(state["loop"])
         self.history = list(state["history"])
+        if state.get("outdated"):
+            self.loop.rescore()
+            kept = ("generation", "fit", "front_size")
+            self.history = [{name: row[name] for name in kept} for row in self.history]
 
+    def _scores(self, individuals: list[Genes]) -> Scores:
+        population, pathways = self.genome.express(individuals)
+        spikes = self.task.spikes(population, pathways, hidden="spikes" in self.objectives)
+        each = [objectives.score(objective, self.task, spikes) for objective in self.objectives]
+        scores = np.column_stack(each).astype(float)
+        if (rule := self.criterion) and rule.size not in self.objectives:
+            # Nothing else would keep networks sparse.
+            scores[:, 0] += rule.price * objectives.score(rule.size, self.task, spikes)
+        empty = np.diff(population.starts) == 0
+        scores[spikes.diverged | empty | ~self.constraints.obeyed(population)] = np.nan
+        if spikes.diverged.any() and not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"{self.task.simulator.neuron.origin}: in some networks a neuron's state "
+                "became NaN or infinite before it fired. They are left out of the search.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+        return scores
 
-def evolve(X: Any, y: Any, method: Method, seed: int = 0, n_threads: int = 1) -> Front:
-    """Run `method` on training rows to its end. The result does not depend on `n_threads`."""
-    if not isinstance(method, Method):
-        raise SpikefrontError(
-            f"method must be settings such as SparseSearch() or Jin2007(), not {method!r}."
-        )
-    check_whole("seed", seed)
-    check_whole("n_threads", n_threads, least=1)
-    search = method.start(X, y, seed, n_threads)
-    while not search.done:
-        search.step()
-    return search.front()
+    def _priced(self, one: Individual[Genes]) -> float:
+        rule = self.criterion
+        if rule is None or rule.size not in self.objectives:
+            return one.scores[0]
+        return one.scores[0] + rule.price * one.scores[self.objectives.index(rule.size)]

@@ -76,7 +76,7 @@ def to_c(classifier: Classifier) -> str:
         terminals=[(network.source[row], int(delay[row]), network.weight[row]) for row in rows],
         first_terminals=np.searchsorted(network.target[rows], neurons),
         targets=[*readout.target_steps(clock.dt_ms)] if isinstance(readout, NearestTarget) else [],
-        **_inputs(classifier.coding),
+        **_inputs(Coding.of(classifier.coding)),
     )
 
 

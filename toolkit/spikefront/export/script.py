@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any
 
 from spikefront.classifier import Classifier, FirstSpikeClassifier
+from spikefront.coding import Coding
 from spikefront.data import MISSING, known_categories
 from spikefront.equations import syntax
 from spikefront.equations.chain import EFFICACY
@@ -13,7 +14,7 @@ from spikefront.errors import SpikefrontError
 from spikefront.export.rendering import render
 from spikefront.fuzzy import FuzzyClassifier
 from spikefront.network import Population
-from spikefront.runs.tabular import PREDICTION_HEADER, prediction_lines
+from spikefront.runs.spreadsheets import PREDICTION_HEADER, prediction_lines
 from spikefront.simulation.clock import HALF_UP, Clock
 
 _LINE = 76
@@ -56,7 +57,11 @@ def to_brian2(classifier: Classifier) -> str:
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],
         missing=sorted(MISSING),
-        known={name: words for name, words in known_categories(classifier.coding).items() if words},
+        known={
+            name: words
+            for name, words in known_categories(Coding.of(classifier.coding)).items()
+            if words
+        },
         **parts,
     )
 

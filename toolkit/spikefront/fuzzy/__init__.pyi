@@ -5,8 +5,8 @@ from .design import RuleBase as RuleBase
 from .hebbian import ModifiedHebbian as ModifiedHebbian
 from .hebbian import TeacherHebbian as TeacherHebbian
 from .hebbian import WeightHistory as WeightHistory
+from .method import FuzzyMethod as FuzzyMethod
 from .network import FuzzyNetwork as FuzzyNetwork
 from .rules import Condition as Condition
 from .rules import Rule as Rule
 from .rules import Rules as Rules
-from .search import FuzzyMethod as FuzzyMethod

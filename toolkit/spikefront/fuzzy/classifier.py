@@ -1,55 +1,61 @@
-"""The classifier of a fuzzy network: rates in, and a class from spike counts."""
+"""The classifier of a fuzzy network, which can be read as rules."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
-from numpy.typing import NDArray
 
-from spikefront.arrays import Floats
-from spikefront.classifier.base import Classifier, StoredNetwork, StoredNeuron
-from spikefront.coding.labels import class_numbers
-from spikefront.coding.readouts import lowest, softmin
-from spikefront.fuzzy.design import StoredChain
-from spikefront.fuzzy.network import FuzzyNetwork, shared_simulator
+from spikefront.classifier import Classifier
+from spikefront.coding import MostSpikes, RateCoding
+from spikefront.equations import Synapse
+from spikefront.fuzzy.design import with_field
+from spikefront.fuzzy.network import FIELD, FuzzyNetwork
 from spikefront.fuzzy.rules import Condition, Rule, Rules
-from spikefront.simulation.clock import Clock
 
-#: The least probability that the loss credits, so that one wrong label cannot dominate it.
-_LEAST_PROBABILITY = 1e-3
+_FIELDS = dict(zip(("centre_hz", "width_hz", "inhibition"), FIELD, strict=True))
 
 
 class FuzzyClassifier(Classifier):
     """Rate-coded inputs, a hidden neuron for each rule, and an output for each class.
 
-    The output with the most spikes wins, and of equals the one whose last spike came first.
+    The first terminals of its network are the conditions, from inputs to rules, and make its one
+    pathway. The others run on to the outputs, of which the one with the most spikes wins.
     """
 
-    kind: Literal["fuzzy"] = "fuzzy"
-    neuron: StoredNeuron
-    #: Its first rows are the conditions, from inputs to rules. The others run on to the outputs.
-    network: StoredNetwork
-    #: The models on each condition, and the values that each gives them.
-    synapses: StoredChain
-    centre_hz: tuple[float, ...]
-    width_hz: tuple[pydantic.PositiveFloat, ...]
-    inhibition: tuple[float, ...]
+    HIDDEN = "r"
+
+    kind: str = "fuzzy"
     #: The weight in `network` that stands for an output weight of 1.
     gain: pydantic.PositiveFloat
-    #: The class numbers in the order in which they win exact ties.
-    tie_order: tuple[int, ...]
-    #: A lead of this many spikes makes a class e times as probable.
-    temperature: pydantic.PositiveFloat
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_fuzzy_terms(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Let the names of the properties below set the parts, as version 1 of the file does."""
+        parts = dict(given)
+        if parts.keys() & {"synapses", *_FIELDS}:
+            old = dict(next(iter(parts.get("pathways", ())), {}))
+            values = {new: parts.pop(name) for name, new in _FIELDS.items() if name in parts}
+            values = old.get("values", {}) | values
+            models = parts.pop("synapses", old.get("models"))
+            terminals = 0, len(values.get("centre", ()))
+            parts["pathways"] = [{"models": models, "terminals": terminals, "values": values}]
+        for name, new in {"tie_order": "priority", "temperature": "temperature"}.items():
+            if name in parts:
+                old = dict(parts.get("readout", {"kind": "most_spikes"}))
+                parts["readout"] = old | {new: parts.pop(name)}
+        coding: Any = parts.get("coding")
+        if getattr(coding, "kind", None) == "latency":  # as fit_coding makes it
+            parts["coding"] = RateCoding.like(coding)
+        return parts
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
-        Clock(self.duration_ms, self.dt_ms)
+        parts = type(self.coding), type(self.readout), [set(one.values) for one in self.pathways]
+        if parts != (RateCoding, MostSpikes, [set(FIELD)]):
+            raise ValueError("it needs a rate coding, one pathway of fields and the most spikes")
+        with_field(self.synapses)
         network, size = self.network, len(self.centre_hz)
-        has = network.n_inputs, network.n_outputs, sorted(self.tie_order)
-        needs = len(self.coding.channels), len(self.classes), list(range(len(self.classes)))
-        if has != needs:
-            raise ValueError(f"it has {has} inputs, outputs and class numbers, but needs {needs}")
         layer = np.searchsorted(
             [network.n_inputs, network.n_inputs + network.n_hidden],
             [network.source, network.target],
@@ -57,27 +63,53 @@ class FuzzyClassifier(Classifier):
         )
         expected = np.arange(len(network.source)) >= size
         whole = size == len(self.width_hz) == len(self.inhibition) <= len(expected)
+        whole &= self.pathways[0].terminals == (0, size) and min(self.width_hz, default=1) > 0
         if not whole or (layer != [expected, expected + 1]).any():
-            raise ValueError("each condition needs a centre, a width, an inhibition and its row")
-        if any(len(c.values) != 2 or c.values[0] >= c.values[1] for c in self.coding.channels):
+            raise ValueError("each condition needs a centre, a width, an inhibition and a terminal")
+        if any(len(c.values) != 2 or c.values[0] >= c.values[1] for c in self._rates.channels):
             raise ValueError("each input must be coded by one rising line")
-        if max(max(c.values[1], c.missing) for c in self.coding.channels) > 500 / self.dt_ms:
+        if self._rates.fastest_hz > 500 / self.dt_ms:
             raise ValueError("an input fires more than once in two steps")
         return self
 
     @property
-    def priority(self) -> tuple[int, ...]:
-        return self.tie_order
+    def _rates(self) -> RateCoding:
+        return RateCoding.of(self.coding)
 
     @property
-    def silence_is_error(self) -> bool:
-        return True
+    def synapses(self) -> tuple[Synapse, ...]:
+        """The models on each condition."""
+        return self.pathways[0].models
+
+    @property
+    def centre_hz(self) -> tuple[float, ...]:
+        """The centre of each condition's receptive field."""
+        return self.pathways[0].values["centre"]
+
+    @property
+    def width_hz(self) -> tuple[float, ...]:
+        """Its width."""
+        return self.pathways[0].values["width"]
+
+    @property
+    def inhibition(self) -> tuple[float, ...]:
+        """How strongly each condition inhibits its rule where it fails."""
+        return self.pathways[0].values["inhibition"]
+
+    @property
+    def tie_order(self) -> tuple[int, ...]:
+        """The class numbers in the order in which they win exact ties."""
+        return self.priority
+
+    @property
+    def temperature(self) -> float:
+        """A lead of this many spikes makes a class e times as probable."""
+        return MostSpikes.of(self.readout).temperature
 
     def wired(self, backend: str = "compiled") -> FuzzyNetwork:
         """Return the network ready to run on rates from ``coding.apply``, for spikes and traces."""
-        simulator = shared_simulator(self.neuron, self.duration_ms, self.dt_ms, backend)
         fields = np.array([self.centre_hz, self.width_hz, self.inhibition])
-        return FuzzyNetwork(simulator, self.network, self.synapses, fields)
+        return FuzzyNetwork(self.simulator(backend), self.network, self.synapses, fields)
 
     @property
     def rules(self) -> Rules:
@@ -87,49 +119,18 @@ class FuzzyClassifier(Classifier):
         rule, output = network.source[size:] - network.n_inputs, network.target[size:]
         weights[rule, output - network.n_neurons] = network.weight[size:] / self.gain
         conditions: list[list[Condition]] = [[] for _ in weights]
-        for row, field in enumerate(zip(self.centre_hz, self.width_hz, strict=True)):
-            channel = self.coding.channels[network.source[row]]
-            conditions[network.target[row] - network.n_inputs].append(Condition.on(channel, *field))
+        for terminal, field in enumerate(zip(self.centre_hz, self.width_hz, strict=True)):
+            channel = self._rates.channels[network.source[terminal]]
+            conditions[network.target[terminal] - network.n_inputs].append(
+                Condition.on(channel, *field)
+            )
         joint = "AND" if any(self.inhibition) else "OR"
         return Rules(
             Rule(tuple(own), joint, dict(zip(self.classes, weight.tolist(), strict=True)))
             for own, weight in zip(conditions, weights, strict=True)
         )
 
-    def costs(self, table: pd.DataFrame) -> NDArray[np.floating]:
-        wired = self.wired()
-        scores = wired.scores(wired.run(self.coding.apply(table))).T
-        return np.where(scores.any(axis=0), -scores / self.temperature, np.inf)
-
     def sizes(self) -> dict[str, float]:
-        return {
-            "conditions": len(self.centre_hz),
-            "rules": self.network.n_hidden,
-            "connections": self.network.n_connections,
-            "features": len(set(self.coding.features)),
-        }
-
-    def measure(self, X: Any, y: Any) -> dict[str, float]:
-        wired, labels = self.wired(), class_numbers(y, self.classes, len(X))
-        scores, spikes = [], 0.0
-        for rows in self._chunks(X):
-            rates = self.coding.apply(rows)
-            result = wired.run(rates)
-            scores.append(wired.scores(result))
-            spikes += result.counts.sum() + np.ceil(rates * self.duration_ms / 1000).sum()
-        score = np.vstack(scores)
-        label, tied, silent = lowest(np.where(score.any(axis=1), -score.T, np.inf), self.priority)
-        known = labels >= 0
-        return {
-            "error": float(((label != labels) | silent).mean()),
-            "tied": float(tied.mean()),
-            "silent": float(silent.mean()),
-            "loss": loss(score[known], labels[known], self.temperature),
-            "spikes": float(spikes / len(labels)),
-        }
-
-
-def loss(scores: Floats, labels: NDArray[np.intp], temperature: float) -> float:
-    """Return the cross-entropy of (samples, classes) scores, in which silence earns no credit."""
-    credit = softmin(-scores.T / temperature)[labels, np.arange(len(labels))] * scores.any(axis=1)
-    return float(-np.log(credit + _LEAST_PROBABILITY).sum() / max(1, len(labels)))
+        shared = super().sizes()
+        own = {"conditions": len(self.centre_hz), "rules": self.network.n_hidden}
+        return own | {name: shared[name] for name in ("connections", "features")}

@@ -32,11 +32,14 @@ def thinned_classes(
     ]
 
 
+RulesPerClass = Annotated[int, pydantic.Field(ge=1, le=100)]
+
+
 class Clustering(Record):
     """How rules are found, and how wide their conditions are."""
 
     #: A class with few rows gets fewer: one for each `rows_per_rule`.
-    rules_per_class: Annotated[int, pydantic.Field(ge=1, le=100)] = 2
+    rules_per_class: RulesPerClass = 2
     rows_per_rule: pydantic.PositiveInt = 10
     #: The exponent of fuzzy c-means. At the usual 2, centres merge when there are many features.
     fuzziness: Annotated[float, pydantic.Field(ge=1.05)] = 1.3

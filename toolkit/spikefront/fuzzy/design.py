@@ -8,31 +8,28 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike, NDArray
 
-from spikefront import limits
 from spikefront.arrays import Bools, Floats
-from spikefront.classifier.base import StoredNeuron, StoredSynapse
+from spikefront.classifier.stored import StoredChain, StoredNeuron
 from spikefront.coding.rates import regular_trains
 from spikefront.equations import Model, Neuron, Synapse
 from spikefront.errors import ModelError, SpikefrontError
-from spikefront.fuzzy.network import FIELD, FuzzyNetwork, shared_simulator
+from spikefront.fuzzy.network import FIELD, FuzzyNetwork
 from spikefront.network import Network
 from spikefront.records import Record
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.simulator import shared_simulator
 
 
-def _with_field(models: tuple[Synapse, ...]) -> tuple[Synapse, ...]:
+def with_field(models: tuple[Synapse, ...]) -> tuple[Synapse, ...]:
+    """Return the models of a condition, of which one must be a receptive field."""
     if not any(model.parameters.keys() >= set(FIELD) for model in models):
         raise ValueError(f"one of them must have the parameters {', '.join(FIELD)}")
     return models
 
 
 Kind = TypeVar("Kind", bound=Model)
-StoredChain = Annotated[
-    tuple[StoredSynapse, ...],
-    pydantic.Field(max_length=limits.CHAINED_MODELS.most),
-    pydantic.AfterValidator(_with_field),
-]
+FieldChain = Annotated[StoredChain, pydantic.AfterValidator(with_field)]
 
 #: Trains that drive a neuron, out of phase, while its weight is measured.
 _PROBE_TRAINS = 8
@@ -78,7 +75,7 @@ class Design(Record):
 
     neuron: StoredNeuron = pydantic.Field(default_factory=lambda: built_in(Neuron, "lif"))
     #: The models on each condition. One must have the parameters centre, width and inhibition.
-    synapses: StoredChain = pydantic.Field(default_factory=_usual_synapses)
+    synapses: FieldChain = pydantic.Field(default_factory=_usual_synapses)
     #: Whether a condition that fails inhibits its rule, which makes the rule an AND and not an OR.
     inhibitory: bool = True
     #: The input rates for a feature's least and greatest value.
@@ -125,7 +122,7 @@ class Design(Record):
         fields = np.array([centre, rules.width_hz[rules.kept], (size - 1) * self.inhibitory])
         layers, target = (0, n_rules), n_inputs + rule
         if weights is not None:
-            outputs = self._output_rows(np.asarray(weights, dtype=float), n_inputs)
+            outputs = self._output_terminals(np.asarray(weights, dtype=float), n_inputs)
             source, target = np.append(source, outputs[0]), np.append(target, outputs[1])
             weight = np.append(weight, outputs[2])
             layers = np.shape(weights)
@@ -134,11 +131,11 @@ class Design(Record):
 
     def output_layer(self, weights: Floats, simulator: Simulator | None = None) -> FuzzyNetwork:
         """Return the outputs alone, with the rules as their inputs."""
-        rows = self._output_rows(weights, 0)
-        network = Network(len(weights), 0, weights.shape[1], *rows, np.zeros(weights.size))
+        terminals = self._output_terminals(weights, 0)
+        network = Network(len(weights), 0, weights.shape[1], *terminals, np.zeros(weights.size))
         return FuzzyNetwork(simulator or self.simulator(), network, self.synapses, np.empty((3, 0)))
 
-    def _output_rows(
+    def _output_terminals(
         self, weights: Floats, first: int
     ) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
         rule, output = np.indices(weights.shape).reshape(2, -1) + first

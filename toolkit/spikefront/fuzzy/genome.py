@@ -4,6 +4,7 @@ A genome holds a factor on the width of each condition, as (rules, inputs). A ne
 condition that is switched off, and it comes back with the width that it had.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,8 +12,10 @@ from typing import Any
 import numpy as np
 
 from spikefront.arrays import Floats
+from spikefront.evolution import Expressed, Genome
 from spikefront.fuzzy.clustering import Prototypes
-from spikefront.fuzzy.design import RuleBase
+from spikefront.fuzzy.design import Design, RuleBase
+from spikefront.network import Population
 
 _CROSSOVER = 0.3
 #: The deviation of a width's logarithm in one mutation, and how far widths may go in all.
@@ -21,21 +24,30 @@ _STEP, _FARTHEST = 0.25, 2.0
 _REMEMBERED = 128
 
 
-class RuleGenome:
-    """Makes and varies parts of one full rule base."""
+class RuleGenome(Genome[Floats]):
+    """Makes and varies parts of one full rule base. All share its learned output weights."""
 
-    def __init__(self, prototypes: Prototypes):
+    def __init__(self, prototypes: Prototypes, design: Design, learn: Callable[[RuleBase], Floats]):
         shape = prototypes.clusters.centres.shape
 
         @lru_cache(maxsize=_REMEMBERED)
         def tuned(kept: bytes) -> RuleBase:
             return prototypes.rules(np.frombuffer(kept, bool).reshape(shape))
 
-        self._tuned = tuned
-        #: The rule base with all conditions.
-        self.full = self.express(np.ones(shape))
+        self._tuned, self._design = tuned, design
+        #: The rule base with all conditions, and its output weights.
+        self.full = self._rules(np.ones(shape))
+        self._weights = learn(self.full)
 
-    def express(self, genome: Floats) -> RuleBase:
+    def express(self, individuals: Sequence[Floats]) -> Expressed:
+        wired = [
+            self._design.wire(self._rules(genes), self._weights[(genes > 0).any(axis=1)])
+            for genes in individuals
+        ]
+        networks = Population.of([one.network for one in wired])
+        return Expressed(networks, [[one.conditions] for one in wired])
+
+    def _rules(self, genome: Floats) -> RuleBase:
         """Return the rules that have a condition left."""
         kept = genome > 0
         rules = self._tuned(kept.tobytes())
@@ -65,14 +77,15 @@ class RuleGenome:
             children.append(child if (child > 0).any() else parent)
         return children
 
-    @staticmethod
-    def encode(genome: Floats) -> Any:
-        """See `Problem.encode`."""
-        return genome.tolist()
+    def encode(self, genes: Floats) -> Any:
+        return genes.tolist()
 
     def decode(self, stored: Any) -> Floats:
-        """See `Problem.decode`."""
-        return np.array(stored, dtype=float).reshape(self.full.kept.shape)
+        """Rules and inputs that a checkpoint of an earlier release lacks are switched off."""
+        n_rules, n_inputs = self.full.kept.shape
+        old = np.array(stored, dtype=float)[:n_rules, :n_inputs]
+        lacking = (0, n_rules - old.shape[0]), (0, n_inputs - old.shape[1])
+        return np.pad(old, lacking, constant_values=-1)
 
 
 def _mutate(genome: Floats, rng: np.random.Generator) -> None:

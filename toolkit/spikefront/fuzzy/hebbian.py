@@ -9,7 +9,7 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from spikefront.arrays import Bools, Floats
-from spikefront.classifier.base import StoredSynapse
+from spikefront.classifier.stored import StoredSynapse
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
 from spikefront.fuzzy.clustering import thinned_classes

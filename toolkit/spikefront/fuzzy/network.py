@@ -1,15 +1,15 @@
 """A fuzzy network, wired and ready to run: inputs, a hidden neuron a rule, an output a class."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from spikefront.arrays import Floats, Ints
-from spikefront.coding.rates import count_scores, regular_trains
-from spikefront.equations import Neuron, Synapse
+from spikefront.classifier.stored import StoredPathway
+from spikefront.coding.rates import regular_trains
+from spikefront.equations import Synapse
 from spikefront.network import Network
 from spikefront.simulation import Pathway, Simulator, Traces, Trains
 from spikefront.simulation.circuit import Circuit
@@ -21,43 +21,34 @@ FIELD = ("centre", "width", "inhibition")
 _CHUNK_SPIKES = 1 << 21
 
 
-@lru_cache(maxsize=16)
-def shared_simulator(
-    neuron: Neuron, duration_ms: float, dt_ms: float, backend: str, n_threads: int = 1
-) -> Simulator:
-    """Return a simulator that is made only once: that takes longer than a small table does."""
-    return Simulator(neuron, duration_ms, dt_ms, backend, n_threads)
-
-
 def input_steps(simulator: Simulator, rates_hz: Floats) -> Ints:
     """Return regular trains of (samples, inputs) rates, as `Simulator.run_trains` takes them."""
     trains = regular_trains(rates_hz, simulator.clock.duration_ms)
     return train_steps(simulator.clock, trains, rates_hz.shape[1], "rates_hz")
 
 
-def output_scores(result: TrainResult, n_outputs: int, n_steps: int) -> Floats:
-    """Return `count_scores` as (samples, outputs), from a result that kept its spikes."""
-    ends = result.counts.cumsum().reshape(result.counts.shape)[:, -n_outputs:]
-    last = np.pad(result.spikes, (0, 1))[ends - 1]
-    return count_scores(result.counts[:, -n_outputs:], last, n_steps)
-
-
 @dataclass(frozen=True, eq=False)
 class FuzzyNetwork:
-    """A network whose first rows are conditions, each with a receptive field. Others are plain."""
+    """A network whose first terminals are conditions, each with a receptive field."""
 
     simulator: Simulator
     network: Network
     #: The models on each condition.
-    synapses: Sequence[Synapse]
+    synapses: tuple[Synapse, ...]
     #: The values of `FIELD`, as (3, conditions).
     fields: Floats
 
     @cached_property
+    def conditions(self) -> StoredPathway:
+        """The synapse models, as a classifier holds them."""
+        values = dict(zip(FIELD, self.fields.tolist(), strict=True))
+        terminals = 0, self.fields.shape[1]
+        return StoredPathway(models=self.synapses, terminals=terminals, values=values)
+
+    @cached_property
     def pathways(self) -> list[Pathway]:
         """The synapse models, as `Simulator.spike_trains` takes them."""
-        values = dict(zip(FIELD, self.fields, strict=True))
-        return [Pathway(tuple(self.synapses), slice(self.fields.shape[1]), values)]
+        return [self.conditions.pathway]
 
     @cached_property
     def circuit(self) -> Circuit:
@@ -79,15 +70,9 @@ class FuzzyNetwork:
         per_sample = rates_hz.shape[1] * rates_hz.max(initial=1) * self.simulator.clock.duration_ms
         size = max(32, int(1000 * _CHUNK_SPIKES / per_sample))
         parts = [
-            self.run_steps(input_steps(self.simulator, rates_hz[first : first + size]))
-            for first in range(0, max(1, len(rates_hz)), size)
+            self.simulator.run_trains(
+                TrainJob(self.circuit, input_steps(self.simulator, part), keep_spikes=True)
+            )
+            for part in np.split(rates_hz, range(size, len(rates_hz), size))
         ]
         return parts[0] if len(parts) == 1 else TrainResult.joined(parts)
-
-    def run_steps(self, inputs: Ints) -> TrainResult:
-        """Return the spikes for trains from `input_steps`."""
-        return self.simulator.run_trains(TrainJob(self.circuit, inputs, keep_spikes=True))
-
-    def scores(self, result: TrainResult) -> Floats:
-        """Return the evidence for each class, in spikes, as (samples, classes); 0 is silence."""
-        return output_scores(result, self.network.n_outputs, self.simulator.clock.n_steps)

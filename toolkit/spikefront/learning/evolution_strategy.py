@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spikefront import limits
 from spikefront.arrays import Floats, Steps
-from spikefront.classifier.trial import Task, Trial
+from spikefront.classifier import Task
 from spikefront.coding.schemes import Schemes
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
 from spikefront.learning.one_plus_lambda import one_plus_lambda
@@ -51,7 +51,7 @@ class EvolutionStrategy(LayeredRule):
         return Training(network, np.array(history))
 
     def _fit(self, task: Task, network: Network, seed: int) -> Network:
-        return self._evolve(network, lambda population: Trial(task, population).loss, seed)[0]
+        return self._evolve(network, task.loss, seed)[0]
 
     def _evolve(
         self, network: Network, loss: Callable[[Population], NDArray[np.floating]], seed: int

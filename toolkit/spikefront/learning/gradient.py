@@ -27,7 +27,7 @@ _LEAST_SLOPE = 0.05
 class Gradient(NamedTuple):
     """Derivatives of one quantity, for each sample apart. Times are in steps."""
 
-    #: By each row's weight and delay: (rows, samples).
+    #: By each terminal's weight and delay: (terminals, samples).
     weight: Values
     delay: Values
     #: By the potential of each hidden and output neuron at its spike: (neurons, samples).
@@ -35,7 +35,7 @@ class Gradient(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Kernel:
+class ResponseCurve:
     """The potential that an input of weight 1 causes, as a share of the threshold.
 
     Entry ``n`` stands for the middle of the ``n``-th step after the input: a spike that is seen at
@@ -48,7 +48,7 @@ class Kernel:
 
     @classmethod
     def exact(cls, simulator: Simulator) -> Self | None:
-        """Return the neuron's own kernel, or None if its equations allow no exact gradients."""
+        """Return the neuron's own curve, or None if its equations allow no exact gradients."""
         linear = simulator.linear
         if linear is None or linear.gain is None or linear.readout @ linear.gain != 0:
             return None  # The last: an input that moves the potential at once fixes the spike time.
@@ -56,19 +56,19 @@ class Kernel:
 
     @classmethod
     def required(cls, simulator: Simulator) -> Self:
-        """Return the `exact` kernel, or refuse the neuron."""
-        if (kernel := cls.exact(simulator)) is None:
+        """Return the `exact` curve, or refuse the neuron."""
+        if (curve := cls.exact(simulator)) is None:
             raise ModelError(
                 f"{simulator.neuron.origin}: spike-time gradients need a linear neuron that rests "
                 "without input, and whose inputs add to a current and not to the potential itself."
             )
-        return kernel
+        return curve
 
     @classmethod
     def measured(cls, simulator: Simulator, firing_weight: float) -> Self:
-        """Return the kernel of a linear neuron that answers single inputs as this one does.
+        """Return the curve of a linear neuron that answers single inputs as this one does.
 
-        If a weight ``w`` fires the neuron after ``n`` steps, the kernel is ``1 / w`` there.
+        If a weight ``w`` fires the neuron after ``n`` steps, the curve is ``1 / w`` there.
         """
         # Rising, because of the weights that fire in one step it is the weakest that just suffices.
         weights = firing_weight * np.geomspace(1.02, 64, 256)
@@ -107,7 +107,7 @@ def spikes_of(
 
 def spike_time_gradient(
     simulator: Simulator,
-    kernel: Kernel,
+    curve: ResponseCurve,
     network: Network,
     inputs: Steps,
     spikes: Steps,
@@ -131,18 +131,18 @@ def spike_time_gradient(
     arrival = spikes_of(network.source, inputs, spikes, samples)
     spikes = spikes if samples is None else spikes.take(samples, axis=1)
     arrival += simulator.clock.steps(network.delay_ms).astype(np.float32)[:, None]
-    lag = kernel.lags(spikes[target], arrival)
-    rise = kernel.slope.take(lag)
+    lag = curve.lags(spikes[target], arrival)
+    rise = curve.slope.take(lag)
     rise *= network.weight.astype(np.float32)[:, None]
     into = (np.arange(len(spikes))[:, None] == target).astype(np.float32)
-    per_potential = -1 / np.maximum(into @ rise, np.float32(kernel.least_slope))
+    per_potential = -1 / np.maximum(into @ rise, np.float32(curve.least_slope))
     per_potential[spikes == np.inf] = 0
     by_time = np.zeros_like(spikes)
     by_time[network.n_hidden :] = pull
     potential = by_time * per_potential
     for neuron in np.unique(source[inner])[::-1]:
-        rows = source == neuron
-        by_time[neuron] -= (potential[target[rows]] * rise[rows]).sum(axis=0)
+        onward = source == neuron
+        by_time[neuron] -= (potential[target[onward]] * rise[onward]).sum(axis=0)
         potential[neuron] = by_time[neuron] * per_potential[neuron]
     at_target = potential[target]
-    return Gradient(at_target * kernel.height.take(lag), -at_target * rise, potential)
+    return Gradient(at_target * curve.height.take(lag), -at_target * rise, potential)

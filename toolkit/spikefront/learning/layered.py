@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike
 
 from spikefront import limits
 from spikefront.arrays import Floats, Steps
-from spikefront.classifier import FirstSpikeClassifier
-from spikefront.classifier.trial import Task
+from spikefront.classifier import FirstSpikeClassifier, Task, TrainingSet
 from spikefront.coding import FirstToFire, fit_coding
 from spikefront.coding.columns import training_table
-from spikefront.coding.labels import by_frequency, number_classes
 from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError, check_whole
 from spikefront.learning.rule import LearningRule
@@ -83,17 +81,13 @@ class LayeredRule(LearningRule, ABC):
 
     def fit(self, X: Any, y: Any, seed: int = 0) -> FirstSpikeClassifier:
         """Train a network with an output for each class on a table. The first to fire wins."""
-        table, simulator = training_table(X), self.simulator()
-        classes, labels = number_classes(y, len(table))
-        coding = fit_coding(table, self.coding, (0.0, _INPUT_MS))
-        network = self.network(len(coding.channels), len(classes), seed)
-        priority = by_frequency(labels, np.ones(len(classes)))
-        readout = FirstToFire(priority=priority, temperature_ms=1.0)
-        inputs = simulator.clock.spike_steps(coding.apply(table).T)
-        weights = np.ones(len(labels), np.float32)
-        task = Task(simulator, readout, inputs, labels, weights, coding.features)
+        rows = TrainingSet.of(training_table(X), y)
+        coding = fit_coding(rows.samples, self.coding, (0.0, _INPUT_MS))
+        network = self.network(len(coding.channels), len(rows.classes), seed)
+        readout = FirstToFire(priority=rows.priority)
+        task = Task.of(self.simulator(), coding, readout, rows.samples, rows.labels)
         return FirstSpikeClassifier(
-            classes=classes,
+            classes=rows.classes,
             coding=coding,
             duration_ms=self.duration_ms,
             dt_ms=self.dt_ms,

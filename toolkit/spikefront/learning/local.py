@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 
 from spikefront.arrays import Floats
-from spikefront.classifier.base import StoredNeuron
+from spikefront.classifier.stored import StoredNeuron
 from spikefront.equations import Synapse
 from spikefront.errors import ModelError, SpikefrontError
 from spikefront.learning.rule import LearningRule

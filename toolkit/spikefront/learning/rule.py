@@ -5,7 +5,7 @@ from typing import Literal
 
 import pydantic
 
-from spikefront.classifier.base import StoredNeuron
+from spikefront.classifier.stored import StoredNeuron
 from spikefront.equations import Neuron
 from spikefront.records import Record
 from spikefront.simulation import Simulator

@@ -8,7 +8,7 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from spikefront import limits
-from spikefront.classifier.base import StoredNeuron, StoredSynapse
+from spikefront.classifier.stored import StoredNeuron, StoredSynapse
 from spikefront.errors import SpikefrontError
 from spikefront.learning.local import Course, LocalRule, check_trains
 from spikefront.network import Network

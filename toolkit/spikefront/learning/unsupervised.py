@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pydantic
 from numpy.typing import ArrayLike
 
-from spikefront.classifier.base import StoredSynapse
+from spikefront.classifier.stored import StoredSynapse
 from spikefront.errors import SpikefrontError
 from spikefront.learning.local import Course, LocalRule
 from spikefront.network import Network

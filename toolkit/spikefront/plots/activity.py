@@ -9,16 +9,10 @@ import numpy as np
 import pandas as pd
 
 from spikefront.arrays import Floats
-from spikefront.classifier import Classifier, FirstSpikeClassifier
+from spikefront.classifier import Classifier
 from spikefront.codegen.lowering import Block
-from spikefront.coding import as_table
-from spikefront.coding.rates import regular_trains
 from spikefront.equations import Neuron, syntax
 from spikefront.errors import DataError
-from spikefront.fuzzy import FuzzyClassifier
-from spikefront.fuzzy.network import FuzzyNetwork
-from spikefront.plots.names import known_kind, targets_ms
-from spikefront.simulation import Simulator
 from spikefront.simulation.trains import Traces
 
 #: The units in which potentials are shown, with their size in SI units.
@@ -90,7 +84,7 @@ def one_row(classifier: Classifier, row: Any) -> pd.DataFrame:
     """Return a Series, a mapping, a list of values or a table of one row as such a table."""
     if isinstance(row, pd.Series | dict):
         row = pd.DataFrame([dict(row)])
-    table = as_table([row] if np.ndim(row) == 1 else row, classifier.coding.columns)
+    table: pd.DataFrame = classifier.coding.samples([row] if np.ndim(row) == 1 else row)
     if len(table) != 1:
         raise DataError(f"Give one row, such as X.iloc[0], not {len(table)}.")
     return table
@@ -98,35 +92,19 @@ def one_row(classifier: Classifier, row: Any) -> pd.DataFrame:
 
 def activities(classifier: Classifier, table: pd.DataFrame) -> list[Activity]:
     """Simulate each row of a short table."""
-    classifier = known_kind(classifier)
-    coded = classifier.coding.apply(table)
-    if isinstance(classifier, FuzzyClassifier):
-        return [_of_trains(classifier.wired(), rates_hz) for rates_hz in coded]
-    simulator = classifier.simulator()
-    return [_of_first_spikes(classifier, simulator, input_ms) for input_ms in coded]
+    return [_activity(classifier, table[row : row + 1]) for row in range(len(table))]
 
 
-def _of_first_spikes(
-    classifier: FirstSpikeClassifier, simulator: Simulator, input_ms: Floats
-) -> Activity:
-    clock, potential = simulator.clock, potential_of(classifier.neuron)
-    traces = simulator.traces(classifier.network, input_ms, once=True)
-    spikes = _trains(clock.milliseconds(clock.spike_steps(input_ms[:, None])))
-    spikes += _trains(traces.spikes_ms)
+def _activity(classifier: Classifier, sample: Any) -> Activity:
+    (input_ms, traces), potential = classifier.traces(sample), potential_of(classifier.neuron)
+    spikes = _trains(input_ms) + _trains(traces.spikes_ms)
+    if not classifier.readout.ONCE:
+        return Activity(traces.time_ms, spikes, potential.of(traces), potential, once=False)
     answered = any(map(len, spikes[-classifier.network.n_outputs :]))
-    targets = [time for _, time in targets_ms(classifier)]
-    last = np.concatenate([*spikes, targets]).max() if answered else np.inf
-    shown = traces.time_ms <= 1.15 * last + 5 * clock.dt_ms
+    last = np.concatenate([*spikes, classifier.readout.marks_ms]).max() if answered else np.inf
+    shown = traces.time_ms <= 1.15 * last + 5 * classifier.dt_ms
     values = potential.until_spike(traces)[:, shown]
     return Activity(traces.time_ms[shown], spikes, values, potential, once=True)
-
-
-def _of_trains(network: FuzzyNetwork, rates_hz: Floats) -> Activity:
-    clock, potential = network.simulator.clock, potential_of(network.simulator.neuron)
-    traces = network.traces(rates_hz)
-    inputs = clock.milliseconds(clock.spike_steps(regular_trains(rates_hz, clock.duration_ms)))
-    spikes = _trains(inputs) + _trains(traces.spikes_ms)
-    return Activity(traces.time_ms, spikes, potential.of(traces), potential, once=False)
 
 
 def _trains(spikes_ms: Floats) -> list[Floats]:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from scipy.stats import norm
 
+from spikefront.coding import Coding
 from spikefront.fuzzy import Condition, FuzzyClassifier
 from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE, axes, legend, literal, short
 
@@ -25,7 +26,8 @@ def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axe
         for condition in rule.conditions:
             own = curves.setdefault((condition.column, condition.category), [])
             own.append((condition, classifier.classes.index(rule.conclusion)))
-    channels = [c for c in classifier.coding.channels if (c.column, c.category) in curves]
+    coding = Coding.of(classifier.coding)
+    channels = [c for c in coding.channels if (c.column, c.category) in curves]
     contrast = [_contrast(curves[str(c.column), c.category]) for c in channels]
     shown = [channels[place] for place in sorted(np.argsort(contrast)[::-1][:_MOST_PANELS])]
     n_columns = min(len(shown), max(2, math.ceil(math.sqrt(len(shown)))), 5)

@@ -8,11 +8,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from spikefront.classifier import Classifier
+from spikefront.classifier import Classifier, as_classifier
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.network import Network
 from spikefront.plots import layout
-from spikefront.plots.names import named_network, targets_ms, weight_words
+from spikefront.plots.names import weight_words
 from spikefront.plots.style import BLUE, GREY, INK, ORANGE, axes, literal, number, points, short
 
 _STYLES = ("auto", "graph", "matrix")
@@ -35,12 +35,12 @@ def plot_network(
     """
     if style not in _STYLES:
         raise SpikefrontError(f"Unknown style {style!r}. {suggestion(style, _STYLES)}")
-    network, names = named_network(classifier)
+    network, names = as_classifier(classifier).network, classifier.names
     if style == "matrix" or (style == "auto" and network.n_connections > layout.MOST_LABELLED):
         ax = _matrix(network, [short(name) for name in names], ax)
         key = f"{weight_words(classifier)} · delay (ms)"
     else:
-        notes = [f"{short(name, 20)}: {number(ms)} ms" for name, ms in targets_ms(classifier)]
+        notes = [f"{short(name, 20)}: {number(ms)} ms" for name, ms in classifier.marks_ms]
         shown = [*map(short, names[:-1]), "\n".join([short(names[-1]), *notes])]
         ax = _graph(network, shown, ax)
         labelled = network.n_connections <= layout.MOST_LABELLED

@@ -6,10 +6,9 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from spikefront.classifier import Classifier
+from spikefront.classifier import Classifier, as_classifier
 from spikefront.network import Network
 from spikefront.plots.activity import activities, one_row, potential_of
-from spikefront.plots.names import named_network, targets_ms
 from spikefront.plots.style import (
     BLUE,
     GREY,
@@ -30,7 +29,7 @@ _STRENGTHS = (2.0, 1.1, 0.99, 0.5)
 
 def plot_spikes(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axes:
     """Plot when each input, hidden neuron and output fires for one row of a table."""
-    network, names = named_network(classifier)
+    network, names = as_classifier(classifier).network, classifier.names
     (activity,) = activities(classifier, one_row(classifier, row))
     ax = axes(ax, 7.0, 1.3 + len(names) * (0.24 if len(names) < 40 else 0.13))
     colours = [GREY] * network.n_inputs + [BLUE] * network.n_hidden + [ORANGE] * network.n_outputs
@@ -45,7 +44,7 @@ def plot_spikes(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axe
 
 def plot_potentials(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axes:
     """Plot the potentials of the outputs, and in grey of the hidden neurons, for one row."""
-    network, names = named_network(classifier)
+    network, names = as_classifier(classifier).network, classifier.names
     (activity,) = activities(classifier, one_row(classifier, row))
     ax, potential, entries = axes(ax, 7.5), activity.potential, []
     for place, values in enumerate(activity.values):
@@ -94,7 +93,7 @@ def plot_response(simulator: Simulator, ax: Axes | None = None) -> Axes:
 
 def _time_axis(ax: Axes, classifier: Classifier, end_ms: float) -> None:
     ax.set(xlabel="time (ms)", xlim=(-0.02 * end_ms, end_ms))
-    for name, time in targets_ms(classifier):
+    for name, time in classifier.marks_ms:
         ax.axvline(time, color=GREY, ls=":", lw=0.9)
         text = ax.text(time, 1.0, short(name, 16), size=8, color=GREY, **literal())
         text.set(transform=ax.get_xaxis_transform(), ha="center", va="bottom")

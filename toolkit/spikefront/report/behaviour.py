@@ -8,7 +8,6 @@ import pandas as pd
 
 from spikefront.arrays import Floats
 from spikefront.classifier import Classifier
-from spikefront.coding import as_table
 from spikefront.coding.labels import class_numbers
 from spikefront.data import Dataset
 from spikefront.evolution import Front
@@ -33,7 +32,7 @@ class Behaviour:
     def __init__(self, front: Front, dataset: Dataset):
         first, self._n_networks = front.classifiers[0], len(front)
         self._parts = {
-            name: (as_table(X, first.coding.columns), class_numbers(y, first.classes, len(X)))
+            name: (first.coding.samples(X), class_numbers(y, first.classes, len(X)))
             for name, X, y in (
                 ("training", dataset.X_train, dataset.y_train),
                 ("test", dataset.X_test, dataset.y_test),

@@ -4,13 +4,12 @@ from typing import Any
 
 from spikefront.classifier import Classifier
 from spikefront.plots.layout import lay_out
-from spikefront.plots.names import named_network, targets_ms
 from spikefront.plots.style import number
 
 
 def diagram(classifier: Classifier) -> tuple[dict[str, Any], list[int]]:
     """Return the diagram, and the number in the network of each neuron that it lists."""
-    network, names = named_network(classifier)
+    network, names = classifier.network, classifier.names
     plan = lay_out(network)
     roles = ["input"] * network.n_inputs + ["hidden"] * network.n_hidden
     roles += ["output"] * network.n_outputs
@@ -21,7 +20,7 @@ def diagram(classifier: Classifier) -> tuple[dict[str, Any], list[int]]:
         {"name": names[neuron], "role": roles[neuron], "at": _rounded(plan.places[neuron])}
         for neuron in order
     ]
-    neurons[-1]["notes"] = [f"{name}: {number(ms)} ms" for name, ms in targets_ms(classifier)]
+    neurons[-1]["notes"] = [f"{name}: {number(ms)} ms" for name, ms in classifier.marks_ms]
     edges = []
     for index, edge in enumerate(plan.connections):
         x, y, *controls = plan.curves[index].ravel().round().astype(int).tolist()

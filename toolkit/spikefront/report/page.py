@@ -15,7 +15,7 @@ from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.plots import layout
 from spikefront.plots.front import is_wide, runs_of, title
-from spikefront.plots.names import models_of, targets_ms, weight_words
+from spikefront.plots.names import weight_words
 from spikefront.report.behaviour import Behaviour
 from spikefront.report.diagram import diagram
 from spikefront.report.rules import rule_base
@@ -65,7 +65,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         "classes": [str(label) for label in front.chosen.classes],
         "sampled": behaviour.sampled,
         "weight": weight_words(front.chosen),
-        "targets": targets_ms(front.chosen),
+        "targets": front.chosen.marks_ms,
         "radius": layout.RADIUS,
         "front": _front(front),
         "progress": _progress(front),
@@ -77,7 +77,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         dataset=dataset,
         command=command,
         table={"heads": heads, "rows": rows},
-        models=models_of(front.chosen),
+        models=front.chosen.models,
     )
     # A file name that is not UTF-8 reaches Python with surrogates, which UTF-8 cannot hold.
     files.write_text(Path(path), page.encode(errors="replace").decode())

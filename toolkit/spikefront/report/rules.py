@@ -3,15 +3,14 @@
 from typing import Any
 
 from spikefront.classifier import Classifier
-from spikefront.fuzzy import FuzzyClassifier
-from spikefront.plots.names import named_network
+from spikefront.coding import Coding
 
 
 def rule_base(classifier: Classifier) -> dict[str, Any] | None:
     """Return the rules, and for each input the conditions on it; None if there are no rules."""
-    if not isinstance(classifier, FuzzyClassifier):
+    if not classifier.rules:
         return None
-    network, names = named_network(classifier)
+    network, names = classifier.network, classifier.names
     features: dict[tuple[str | None, str | None], dict[str, Any]] = {
         (one.column, one.category): {
             "name": one.name,
@@ -19,7 +18,7 @@ def rule_base(classifier: Classifier) -> dict[str, Any] | None:
             "high": one.knots[-1],
             "conditions": [],
         }
-        for one in classifier.coding.channels
+        for one in Coding.of(classifier.coding).channels
     }
     rules = []
     for place, rule in enumerate(classifier.rules):

@@ -2,9 +2,9 @@ from .folder import RunFolder as RunFolder
 from .results import read_front as read_front
 from .run import Run as Run
 from .searches import Searches as Searches
-from .tabular import as_cell as as_cell
-from .tabular import prediction_lines as prediction_lines
-from .tabular import write_csv as write_csv
-from .tabular import write_predictions as write_predictions
+from .spreadsheets import as_cell as as_cell
+from .spreadsheets import prediction_lines as prediction_lines
+from .spreadsheets import write_csv as write_csv
+from .spreadsheets import write_predictions as write_predictions
 from .workers import Workers as Workers
 from .workers import run_jobs as run_jobs

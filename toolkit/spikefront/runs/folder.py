@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from spikefront import documents
 from spikefront.errors import FormatError
@@ -13,11 +13,16 @@ from spikefront.evolution import Front
 from spikefront.runs import results
 from spikefront.runs.claiming import LOCK_NAME, SETTINGS_NAME, claim, claim_numbered
 from spikefront.runs.results import Writer
-from spikefront.runs.run import Run
+from spikefront.runs.run import SETTINGS_FILE, Run, fingerprint
 from spikefront.runs.searches import Searches, State
 from spikefront.runs.workers import Workers
 
-CHECKPOINT_FILE = documents.Format("spikefront checkpoint", version=1)
+
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    return {**stored, "state": {**stored["state"], "outdated": True}}
+
+
+CHECKPOINT_FILE = documents.Format("spikefront checkpoint", (_from_version_1,))
 
 
 class RunFolder:
@@ -39,6 +44,8 @@ class RunFolder:
         else:
             self.path = Path(path)
             self._lock = claim(self.path, run)
+        with SETTINGS_FILE.reading(self.path / SETTINGS_NAME) as stored:
+            self._fingerprint = fingerprint(stored)
         self._checkpoints = self.path / "checkpoints"
         self._searches: Searches | None = None
 
@@ -125,14 +132,14 @@ class RunFolder:
         for seed in self.run.seeds:
             if (path := self._checkpoint(seed)).exists():
                 with _deletable("begin that search again"), CHECKPOINT_FILE.reading(path) as kept:
-                    if (kept["run"], kept["seed"]) != (self.run.fingerprint, seed):
+                    if (kept["run"], kept["seed"]) != (self._fingerprint, seed):
                         raise FormatError("it belongs to another run.")
                     states[seed] = kept["state"]
         return states
 
     def _save(self, seed: int, state: State) -> None:
         self._checkpoints.mkdir(exist_ok=True)
-        content = {"run": self.run.fingerprint, "seed": seed, "state": state}
+        content = {"run": self._fingerprint, "seed": seed, "state": state}
         CHECKPOINT_FILE.write(self._checkpoint(seed), content)
 
     def _checkpoint(self, seed: int) -> Path:

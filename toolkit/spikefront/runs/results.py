@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from spikefront import documents, files
+from spikefront.classifier.classifier import from_version_1
 from spikefront.evolution import Front
-from spikefront.fuzzy import FuzzyClassifier
 from spikefront.loading import classifier_from_dict
-from spikefront.runs.tabular import write_csv
+from spikefront.runs.spreadsheets import write_csv
 
-FRONT_FILE = documents.Format("spikefront front", version=1)
+
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    return {**stored, "classifiers": list(map(from_version_1, stored["classifiers"]))}
+
+
+FRONT_FILE = documents.Format("spikefront front", (_from_version_1,))
 FRONT_NAME = "front.json"
 
 REPORT_NAME, RULES_NAME = "report.html", "rules.txt"
@@ -88,8 +94,8 @@ def writers(front: Front) -> dict[str, Writer]:
         "front.csv": partial(write_csv, table=listing(front)),
         "history.csv": partial(write_csv, table=front.history),
     }
-    if isinstance(chosen := front.chosen, FuzzyClassifier):
-        made[RULES_NAME] = partial(files.write_text, text=f"{chosen.rules}\n")
+    if rules := front.chosen.rules:
+        made[RULES_NAME] = partial(files.write_text, text=f"{rules}\n")
     return made
 
 

@@ -18,8 +18,16 @@ from spikefront.data import Dataset
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method
 
-SETTINGS_FILE = documents.Format("spikefront settings", version=1)
 
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Nothing is changed, since checkpoints hold a digest of it. But some defaults were others."""
+    return {**stored, "outdated": True}
+
+
+SETTINGS_FILE = documents.Format("spikefront settings", (_from_version_1,))
+
+#: The settings whose defaults have changed since version 1.
+_NEW_DEFAULTS = ("learning",)
 #: The packages whose code takes part in a search.
 _PACKAGES = ("brian2", "deap", "numpy", "pandas", "scikit-learn", "scipy", "sympy")
 
@@ -80,12 +88,22 @@ class Run:
         own, other = _identity(self.settings), _identity(stored)
         if own["method"] != other["method"]:
             return ["method"]
-        return [name for name in own | other if own.get(name) != other.get(name)]
+        fields = type(self.method).model_fields
+        # A setting that an earlier release lacked, or gave another default, may be left as it is.
+        free = {
+            name
+            for name in (fields.keys() if stored.get("outdated") else ())
+            if (name not in other or name in _NEW_DEFAULTS)
+            and getattr(self.method, name) == fields[name].get_default(call_default_factory=True)
+        }
+        return [
+            name for name in own | other if own.get(name) != other.get(name) and name not in free
+        ]
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """A digest that is equal for the same run."""
-        return documents.checksum(_identity(self.settings))
+
+def fingerprint(settings: Mapping[str, Any]) -> str:
+    """Return a digest of stored settings that is equal for the same run."""
+    return documents.checksum(_identity(settings))
 
 
 def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:

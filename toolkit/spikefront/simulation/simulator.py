@@ -278,6 +278,14 @@ def _time_step(neuron: Neuron, dt_ms: float | None) -> float:
     return neuron.dt_ms
 
 
+@lru_cache(maxsize=16)
+def shared_simulator(
+    neuron: Neuron, duration_ms: float, dt_ms: float, backend: str, n_threads: int = 1
+) -> Simulator:
+    """Return a simulator that is made only once: that takes longer than a small table does."""
+    return Simulator(neuron, duration_ms, dt_ms, backend, n_threads)
+
+
 @lru_cache(maxsize=32)
 def _train_kernel(
     neuron: Neuron, chains: tuple[Chain, ...], clock: Clock, backend: str

@@ -1,34 +1,33 @@
-"""Lower a network's loss by moving its weights and delays."""
+"""The loss of networks on a task, and a quadratic model of it around each."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
-from spikefront.classifier.trial import Task, Trial
-from spikefront.learning.gradient import Kernel, Values, spike_time_gradient
-from spikefront.learning.one_plus_lambda import one_plus_lambda
+from spikefront.arrays import Floats
+from spikefront.classifier import Task
+from spikefront.coding.readouts import LEAST_PROBABILITY, credit, cross_entropy
+from spikefront.learning.gradient import ResponseCurve, Values, spike_time_gradient
 from spikefront.network import Network, Population
-
-Floats = NDArray[np.float64]
 
 #: The damping of a first step, as a share of each parameter's curvature.
 DAMPING = 0.01
 #: A penalty on squared firing weights, which keeps weights finite where classes separate.
 _DECAY = 1e-5
-#: Refinement ends when a step promises less than this share of the loss.
-_TOLERANCE = 1e-3
 #: Samples that pull less than this do not enter the quadratic model, and no more than so many do.
 _LEAST_PULL, _MOST_SAMPLES = 0.01, 4096
 
 
 @dataclass(frozen=True)
 class Landscape:
-    """A task, with the neuron's kernel and the sizes in which weights and delays are measured."""
+    """A task, with the neuron's response and the sizes in which weights and delays count."""
 
     task: Task
-    kernel: Kernel
+    curve: ResponseCurve
     firing_weight: float
     #: The time from the earliest input spike to the latest.
     window_ms: float
@@ -43,21 +42,29 @@ class Point:
 
     def __init__(self, landscape: Landscape, network: Network):
         self.landscape, self.network = landscape, network
-        self.trial = Trial(landscape.task, Population.of([network]), hidden=True)
+        task = landscape.task
+        self.spikes: Any = task.spikes(Population.of([network]), hidden=True)
+        #: Of each class, and of each sample's own.
+        self.probabilities = task.readout.probabilities(self.spikes)
+        self.credit = credit(self.probabilities, task.labels)[0]
+        loss = task.readout.mean("loss", cross_entropy(self.credit), task.weights)
         decay = _DECAY * np.sum((network.weight / landscape.firing_weight) ** 2)
-        self.loss = float(np.nan_to_num(self.trial.loss[0] + decay, nan=np.inf))
+        self.loss = float(np.nan_to_num(loss + decay, nan=np.inf))
+        self._local: Quadratic | None = None
 
-    @cached_property
+    @property
     def local(self) -> "Quadratic":
         """A model of the loss around this point."""
-        return Quadratic(self)
+        if self._local is None:  # Before Python 3.12, cached_property lets one thread in at a time.
+            self._local = Quadratic(self)
+        return self._local
 
     def moved(self, step: Floats) -> Network:
         """Return the network after `step`."""
-        network, landscape, n_rows = self.network, self.landscape, len(self.network.weight)
+        network, landscape, size = self.network, self.landscape, len(self.network.weight)
         return self.timed(
-            network.replace(weight=network.weight + step[:n_rows] * landscape.firing_weight),
-            network.delay_ms + step[n_rows:] * landscape.window_ms,
+            network.replace(weight=network.weight + step[:size] * landscape.firing_weight),
+            network.delay_ms + step[size:] * landscape.window_ms,
         )
 
     def timed(self, network: Network, delay_ms: Floats) -> Network:
@@ -75,34 +82,6 @@ class Point:
         delay += shift[layer] - shift[network.source]
         return network.replace(delay_ms=(delay * clock.dt_ms).round(12))
 
-    def refined(self, n_steps: int) -> "Point":
-        """Return the best point that up to `n_steps` damped Gauss-Newton steps find.
-
-        A step is kept only if the simulated loss falls, so an approximate kernel does no harm.
-        """
-        best, damping = self, DAMPING
-        for _ in range(n_steps if self.loss < np.inf else 0):
-            step = best.local.step(damping)
-            if -step @ best.local.slope < _TOLERANCE * best.loss:
-                break
-            tried = self.landscape.at(best.moved(step))
-            best, damping = (tried, damping / 4) if tried.loss < best.loss else (best, damping * 8)
-        return best
-
-    def evolved(self, rng: np.random.Generator, generations: int) -> Network:
-        """Return the best network that the evolution strategy finds, which needs no gradient."""
-        landscape, size = self.landscape, rng.lognormal(np.log(0.02), 0.8)
-        network, _ = one_plus_lambda(
-            self.network,
-            lambda population: Trial(landscape.task, population).loss,
-            rng,
-            size * np.hypot(self.network.weight, landscape.firing_weight / 4),
-            size * landscape.window_ms,
-            generations,
-            n_children=4,
-        )
-        return self.timed(network, network.delay_ms)
-
 
 class Quadratic:
     """The loss after a step, as half the square of ``residual + step @ jacobian``.
@@ -113,20 +92,24 @@ class Quadratic:
 
     def __init__(self, point: Point):
         landscape, network, task = point.landscape, point.network, point.landscape.task
-        pull, stiffness = (values[0] for values in point.trial.margin_derivatives)
+        # The slope of the loss by each sample's log-odds against its class.
+        right, share = point.credit, task.weights / np.float32(len(task.weights))
+        pull = share * (1 - right) * right / (right + LEAST_PROBABILITY)
         (near,) = (pull > _LEAST_PULL / len(pull)).nonzero()
         stride = max(1, -(-len(near) // _MOST_SAMPLES))
         #: The samples that take part, and the spikes of the network's neurons on them.
         self.samples = near[::stride]
-        self.spikes = point.trial.all_steps.take(self.samples, axis=1)
-        root = np.sqrt(stride * stiffness[self.samples])
+        self.spikes = point.spikes.neurons.take(self.samples, axis=1)
+        # For a sample that is far on the wrong side, the curvature is raised to keep steps short.
+        stiffness = pull[self.samples] * np.maximum(right[self.samples], np.float32(0.3))
+        root = np.sqrt(stride * stiffness)
         gradient = spike_time_gradient(
             task.simulator,
-            landscape.kernel,
+            landscape.curve,
             network,
             task.inputs,
-            point.trial.all_steps,
-            point.trial.margin_gradient(self.samples)[0] * root,
+            point.spikes.neurons,
+            _margin_gradient(point, self.samples) * root,
             self.samples,
         )
         self._time_step = task.simulator.clock.dt_ms / landscape.window_ms
@@ -143,11 +126,11 @@ class Quadratic:
 
     def step(self, damping: float) -> Floats:
         """Return the step to the minimum. Delays move by whole steps; weights make up the rest."""
-        damped, n_rows = self._damped(damping), len(self.slope) // 2
+        damped, size = self._damped(damping), len(self.slope) // 2
         step = -_solve(damped, self.slope)
-        step[n_rows:] = np.rint(step[n_rows:] / self._time_step) * self._time_step
-        slope = self.slope[:n_rows] + damped[:n_rows, n_rows:] @ step[n_rows:]
-        step[:n_rows] = -_solve(damped[:n_rows, :n_rows], slope)
+        step[size:] = np.rint(step[size:] / self._time_step) * self._time_step
+        slope = self.slope[:size] + damped[:size, size:] @ step[size:]
+        step[:size] = -_solve(damped[:size, :size], slope)
         return step
 
     def solve(self, right: NDArray[np.floating]) -> Floats:
@@ -161,6 +144,27 @@ class Quadratic:
 
     def _damped(self, damping: float) -> Floats:
         return self._curvature + np.diag(self.ridge(self._curvature.diagonal(), damping))
+
+
+def _margin_gradient(point: Point, samples: NDArray[np.intp]) -> Values:
+    """Return how the log-odds against each sample's class change as an output fires later."""
+    task: Any = point.landscape.task
+    right = task.labels[samples] == np.arange(point.network.n_outputs)[:, None]
+    rivals = point.probabilities[0].take(samples, axis=1) * ~right
+    shares: Values = right - rivals / rivals.sum(axis=0)
+    return shares * np.float32(task.simulator.clock.dt_ms / task.readout.temperature_ms)
+
+
+def one_blas_thread() -> Any:
+    """Matrices are small here, and their rounding must not depend on the number of threads."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401 (loads its own BLAS, which the controller must see)
+
+    return ThreadpoolController()
 
 
 def _solve(matrix: Floats, right: NDArray[np.floating]) -> Floats:

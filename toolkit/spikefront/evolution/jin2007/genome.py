@@ -7,6 +7,7 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
+from spikefront.evolution.genome import Expressed, Genome
 from spikefront.learning.randomness import deap_randomness
 from spikefront.network import Population
 
@@ -30,7 +31,7 @@ def numbers_to_gray(numbers: NDArray[np.integer], n_bits: int) -> NDArray[np.uin
 
 
 @dataclass(frozen=True)
-class GrayGenome:
+class GrayGenome(Genome[bytes]):
     """Inputs, one hidden layer and one output. A genome is its two chromosomes, a byte a bit.
 
     A connection gene of 0 is no connection. Otherwise it is the delay in ms or, with
@@ -70,38 +71,46 @@ class GrayGenome:
             _flip(children.reshape(-1), 1 / children.shape[1], rng)
         return [child.tobytes() for child in children]
 
-    def express(self, genomes: Sequence[bytes]) -> Population:
-        """Return the pruned network of each genome."""
-        bits = np.frombuffer(b"".join(genomes), np.uint8).reshape(len(genomes), -1)
+    def express(self, individuals: Sequence[bytes]) -> Expressed:
+        size = len(individuals)
+        bits = np.frombuffer(b"".join(individuals), np.uint8).reshape(size, -1)
         connections, weights = np.split(bits, [self.n_genes * CONNECTION_BITS], axis=1)
-        genes = gray_to_numbers(connections.reshape(len(genomes), -1, CONNECTION_BITS))
+        genes = gray_to_numbers(connections.reshape(size, -1, CONNECTION_BITS))
         owner, gene = genes.nonzero()
-        level = gray_to_numbers(weights.reshape(len(genomes), -1, WEIGHT_BITS)[owner, gene])
+        level = gray_to_numbers(weights.reshape(size, -1, WEIGHT_BITS)[owner, gene])
         weight = np.interp(level, (0, 2**WEIGHT_BITS - 1), self.weight_range)
         delay_ms: NDArray[np.integer] = genes[owner, gene]
         if self.multiple_terminals:
-            row, terminal = (np.arange(2**CONNECTION_BITS) < delay_ms[:, None]).nonzero()
-            owner, gene, weight, delay_ms = owner[row], gene[row], weight[row], terminal + 1
+            pair, terminal = (np.arange(2**CONNECTION_BITS) < delay_ms[:, None]).nonzero()
+            owner, gene, weight, delay_ms = owner[pair], gene[pair], weight[pair], terminal + 1
         source, hidden = np.divmod(gene, self.n_hidden)
         to_output = source == self.n_inputs
-        return Population(
+        population = Population(
             self.n_inputs,
             1,
-            n_hidden=np.full(len(genomes), self.n_hidden, np.int32),
-            starts=np.searchsorted(owner, np.arange(len(genomes) + 1)),
+            n_hidden=np.full(size, self.n_hidden, np.int32),
+            starts=np.searchsorted(owner, np.arange(size + 1)),
             source=np.where(to_output, self.n_inputs + hidden, source).astype(np.int32),
             target=(self.n_inputs + np.where(to_output, self.n_hidden, hidden)).astype(np.int32),
             weight=weight,
             delay_ms=delay_ms.astype(float),
-        ).pruned()
+        )
+        return Expressed(population.pruned())
 
-    def encode(self, genome: bytes) -> str:
-        """Return a genome as text of 0 and 1."""
-        return genome.hex()[1::2]
+    def encode(self, genes: bytes) -> str:
+        """Return genes as text of 0 and 1."""
+        return genes.hex()[1::2]
 
     def decode(self, stored: str) -> bytes:
-        """Undo `encode`."""
-        return bytes(map(int, stored))
+        """A checkpoint of an earlier release may know fewer inputs: new ones come last."""
+        bits, parts = np.array(list(stored), np.uint8), []
+        n_genes = len(bits) // (CONNECTION_BITS + WEIGHT_BITS)
+        for chromosome in np.split(bits, [n_genes * CONNECTION_BITS]):
+            old = chromosome.reshape(n_genes // self.n_hidden, -1)
+            new = np.zeros((self.n_inputs + 1, old.shape[1]), np.uint8)
+            new[: len(old) - 1], new[-1] = old[:-1][: len(new)], old[-1]
+            parts.append(new.tobytes())
+        return b"".join(parts)
 
 
 def _flip(bits: NDArray[np.uint8], probability: float, rng: np.random.Generator) -> None:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.evolution.sparse.landscape import Point
 from spikefront.learning.gradient import spikes_of
-from spikefront.learning.refinement import Point
 from spikefront.network import Network, Population
 
 
@@ -29,7 +29,7 @@ def remove_neuron(point: Point, rng: np.random.Generator) -> Network:
     neuron = network.n_inputs + rng.integers(network.n_hidden)
     incoming, onward = network.target == neuron, network.source == neuron
     heir = network.source[np.where(incoming, np.abs(network.weight), -1).argmax()]
-    spikes = spikes_of(np.array([heir, neuron]), task.inputs, point.trial.all_steps)
+    spikes = spikes_of(np.array([heir, neuron]), task.inputs, point.spikes.neurons)
     lags = np.diff(spikes[:, np.isfinite(spikes).all(axis=0)], axis=0)
     lag_ms = lags.sum() / max(lags.size, 1) * task.simulator.clock.dt_ms
     already_joined = np.isin(network.target, network.target[network.source == heir])
@@ -39,24 +39,24 @@ def remove_neuron(point: Point, rng: np.random.Generator) -> Network:
 
 
 def _without(point: Point, count: int, bias: NDArray[np.float64]) -> Network:
-    """Remove rows as the optimal brain surgeon does; `bias` scales their harm, and NaN spares."""
-    network, n_rows = point.network, len(point.network.source)
-    inverse = point.local.solve(np.eye(2 * n_rows, n_rows))
-    step, kept = np.zeros(2 * n_rows), np.ones(n_rows, dtype=bool)
+    """Remove terminals as the optimal brain surgeon does; `bias` scales harm, and NaN spares."""
+    network, size = point.network, len(point.network.source)
+    inverse = point.local.solve(np.eye(2 * size, size))
+    step, kept = np.zeros(2 * size), np.ones(size, dtype=bool)
     for _ in range(count):
         # The model of the loss cannot see that a neuron falls silent without its last input.
         fan_in = np.bincount(network.target[kept], minlength=network.n_neurons)[network.target]
         if not (free := kept & (fan_in > 1) & ~np.isnan(bias)).any():
             break
-        weight = network.weight / point.landscape.firing_weight + step[:n_rows]
+        weight = network.weight / point.landscape.firing_weight + step[:size]
         ease = np.maximum(inverse.diagonal(), 1e-30)
-        row = np.where(free, weight**2 / ease * bias, np.inf).argmin()
-        response = inverse[:, row] / ease[row]
-        step -= weight[row] * response
-        inverse = inverse - np.outer(response, inverse[row])
-        kept[row] = False
+        worst = np.where(free, weight**2 / ease * bias, np.inf).argmin()
+        response = inverse[:, worst] / ease[worst]
+        step -= weight[worst] * response
+        inverse = inverse - np.outer(response, inverse[worst])
+        kept[worst] = False
     return _keeping(point.moved(step), kept)
 
 
-def _keeping(network: Network, rows: NDArray[np.bool_]) -> Network:
-    return Population.of([network]).keeping(rows).pruned()[0]
+def _keeping(network: Network, terminals: NDArray[np.bool_]) -> Network:
+    return Population.of([network]).keeping(terminals).pruned()[0]

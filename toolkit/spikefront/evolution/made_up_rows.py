@@ -1,4 +1,4 @@
-"""The rows that the default search trains on: fewer than a huge table has, more than a small one.
+"""Made-up rows, with which a search trains on more than a small table has.
 
 A search that tries thousands of graphs on a few hundred rows finds their accidents. So a small
 table is filled up with made-up rows near the real ones. Two ordinary models, fitted to the training
@@ -6,17 +6,23 @@ rows, label them. Those models are then dropped: they take no part in any predic
 """
 
 import math
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from spikefront.arrays import Floats
+from spikefront.classifier.training import TrainingSet, place_in_class
 from spikefront.coding import fit_coding
 from spikefront.coding.columns import is_text, numbers
+from spikefront.settings import setting
 
 Numbers = NDArray[np.intp]
-Floats = NDArray[np.float64]
+Augment = Annotated[
+    bool, setting("Whether a small table is filled up with made-up rows, against overfitting.")
+]
 
 #: Noise on each number, in deviations within a class.
 _NOISE = 0.7
@@ -45,14 +51,19 @@ def is_truth_table(table: pd.DataFrame, labels: Numbers) -> bool:
     return n_distinct == n_labelled == n_combinations
 
 
-def thinned(labels: Numbers, most: int, rng: np.random.Generator) -> tuple[Numbers, Floats]:
-    """Return about `most` rows at most, and how many each stands for. Rare classes stay whole."""
-    counts = np.bincount(labels)
-    keep = np.minimum(
-        counts, np.maximum(counts * most // len(labels), most // (4 * len(counts)) + 1)
+def filled(real: TrainingSet, class_weights: Floats) -> TrainingSet:
+    """Return `real` with made-up rows if it is small. They are the same for every seed."""
+    lacking, even = rows_wanted(real.samples.shape[1]) - len(real), real.resampled()
+    if lacking <= 0 or is_truth_table(even.samples, even.labels):
+        return real
+    rng = np.random.default_rng(0)
+    table, labels = made_up_rows(even.samples, even.labels, class_weights, lacking, rng)
+    return replace(
+        real,
+        samples=pd.concat([real.samples.astype(table.dtypes), table], ignore_index=True),
+        labels=np.append(real.labels, labels),
+        weights=np.append(real.weights, np.ones(lacking)),
     )
-    rows = np.flatnonzero(_place_in_class(labels, rng) < keep[labels])
-    return rows, (counts / keep)[labels[rows]]
 
 
 def made_up_rows(
@@ -91,11 +102,6 @@ def _spread(values: Floats, labels: Numbers) -> float:
     return float(min(within, middle) or within)
 
 
-def _place_in_class(labels: Numbers, rng: np.random.Generator) -> Numbers:
-    shuffled = pd.Series(rng.random(len(labels))).groupby(labels).rank(method="first")
-    return np.asarray(shuffled - 1, dtype=np.intp)
-
-
 def _committee(known: Floats, labels: Numbers, new: Floats, rng: np.random.Generator) -> Floats:
     """Return class probabilities for `new` from a forest and a linear model.
 
@@ -113,7 +119,7 @@ def _committee(known: Floats, labels: Numbers, new: Floats, rng: np.random.Gener
         return [model.fit(known[rows], labels[rows]).predict_proba(asked) for model in models]
 
     # The first row of each class is never held out, so that every fit knows every class.
-    place = _place_in_class(labels, rng)
+    place = place_in_class(labels, rng)
     agreement = disagreement = 1e-9
     for fold in range(_FOLDS):
         if (held := (place % _FOLDS == fold) & (place > 0)).any():

@@ -6,13 +6,12 @@ A new connection has weight 0, so the network behaves as before until it is refi
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.arrays import Steps
+from spikefront.arrays import Floats, Steps
+from spikefront.evolution.sparse.landscape import Landscape, Point
 from spikefront.learning.gradient import spikes_of
-from spikefront.learning.refinement import Landscape, Point
 from spikefront.network import Network, Population
 
 Numbers = NDArray[np.integer]
-Floats = NDArray[np.floating]
 
 _CANDIDATES = 48
 #: The share of candidates whose spike comes too late for some samples: a kink in the boundary.
@@ -27,7 +26,9 @@ def first_network(landscape: Landscape, rng: np.random.Generator, most: int) -> 
     n_inputs, outputs = len(task.inputs), np.array(task.readout.priority[:most])
     weight = np.full(len(outputs), rng.uniform(1.2, 2) * landscape.firing_weight)
     zeros = np.zeros(len(outputs))
-    return Network(n_inputs, 0, task.readout.n_outputs, zeros, n_inputs + outputs, weight, zeros)
+    return Network(
+        n_inputs, 0, len(task.readout.priority), zeros, n_inputs + outputs, weight, zeros
+    )
 
 
 def add_connections(point: Point, rng: np.random.Generator, count: int) -> Network:
@@ -43,9 +44,9 @@ def add_connections(point: Point, rng: np.random.Generator, count: int) -> Netwo
     pair = source * network.n_neurons + target
     new = ~np.isin(pair, network.source * np.int64(network.n_neurons) + network.target)
     source, target = source[new], target[new]
-    fired = spikes_of(source, point.landscape.task.inputs, point.trial.all_steps, local.samples)
+    fired = spikes_of(source, point.landscape.task.inputs, point.spikes.neurons, local.samples)
     chosen, delay_ms = _most_promising(point, rng, fired, target, pair[new], count)
-    return _with_rows(point, network, source[chosen], target[chosen], 0 * delay_ms, delay_ms)
+    return _with_terminals(point, network, source[chosen], target[chosen], 0 * delay_ms, delay_ms)
 
 
 def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
@@ -72,7 +73,7 @@ def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
         source=network.source + (network.source >= new),
         target=network.target + 1,
     )
-    return _with_rows(
+    return _with_terminals(
         point,
         widened,
         np.append(source[best], new),
@@ -90,13 +91,13 @@ def rewire(point: Point, rng: np.random.Generator) -> Network:
     network, task = point.network, point.landscape.task
     inputs, neurons = _screened(point, rng, 4)
     pick = rng.integers(len(inputs))
-    (rows,) = (network.target == network.n_inputs + neurons[pick]).nonzero()
-    outer = rows[network.source[rows] < network.n_inputs]
-    if not len(outer) or inputs[pick] in network.source[rows]:
+    (terminals,) = (network.target == network.n_inputs + neurons[pick]).nonzero()
+    outer = terminals[network.source[terminals] < network.n_inputs]
+    if not len(outer) or inputs[pick] in network.source[terminals]:
         return network
-    row, source, delay_ms = rng.choice(outer), network.source.copy(), network.delay_ms.copy()
-    later = task.inputs[inputs[pick]].mean() - task.inputs[source[row]].mean()
-    source[row], delay_ms[row] = inputs[pick], delay_ms[row] - later * task.simulator.clock.dt_ms
+    one, source, delay_ms = rng.choice(outer), network.source.copy(), network.delay_ms.copy()
+    later = task.inputs[inputs[pick]].mean() - task.inputs[source[one]].mean()
+    source[one], delay_ms[one] = inputs[pick], delay_ms[one] - later * task.simulator.clock.dt_ms
     return point.timed(network.replace(source=source), delay_ms)
 
 
@@ -135,8 +136,8 @@ def _most_promising(
         return np.zeros(0, int), np.zeros(0)
     neuron, dt_ms = target - point.network.n_inputs, landscape.task.simulator.clock.dt_ms
     delay = _some_delays(local.spikes[neuron], fired, 0.1 * landscape.window_ms / dt_ms, rng)
-    lags = landscape.kernel.lags(local.spikes[neuron], fired + delay[:, None])
-    columns = landscape.kernel.height.take(lags, mode="clip") * local.potential[neuron]
+    lags = landscape.curve.lags(local.spikes[neuron], fired + delay[:, None])
+    columns = landscape.curve.height.take(lags, mode="clip") * local.potential[neuron]
     columns *= np.float32(landscape.firing_weight)
     # The slope and curvature that are left to the candidates once present parameters have adapted.
     overlap, gram = local.jacobian @ columns.T, columns @ columns.T
@@ -151,7 +152,7 @@ def _most_promising(
         free &= pair != pair[best]
         share = curvature[:, best] / stiffness[best]
         slope, curvature = slope - share * slope[best], curvature - np.outer(share, curvature[best])
-    return np.array(chosen, dtype=int), delay[chosen] * dt_ms
+    return np.array(chosen, dtype=int), delay[chosen].astype(float) * dt_ms
 
 
 def _some_delays(spikes: Steps, fired: Steps, margin: float, rng: np.random.Generator) -> Steps:
@@ -165,7 +166,7 @@ def _some_delays(spikes: Steps, fired: Steps, margin: float, rng: np.random.Gene
     return np.asarray(np.where(delay < np.inf, delay, 0) - (late == 0) * np.float32(round(margin)))
 
 
-def _with_rows(
+def _with_terminals(
     point: Point,
     network: Network,
     source: Numbers,

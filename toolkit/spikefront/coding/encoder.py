@@ -1,0 +1,70 @@
+"""What turns samples into the spikes of input neurons."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.arrays import Floats, Ints, Steps
+from spikefront.errors import SpikefrontError
+from spikefront.records import Part
+from spikefront.simulation.clock import Clock
+from spikefront.simulation.trains import train_steps
+
+
+class Samples(Protocol):
+    """What an encoder reads, such as the rows of a DataFrame."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, part: slice, /) -> Self: ...
+
+    def take(self, places: NDArray[np.intp], /) -> Self:
+        """Return the samples in these places."""
+
+
+class Encoder(Part, ABC):
+    """Turns samples into the spikes of input neurons. It is stored with the classifier."""
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The name of each input."""
+
+    @property
+    @abstractmethod
+    def features(self) -> NDArray[np.intp]:
+        """The number of the feature that each input reads, or -1 for none."""
+
+    @abstractmethod
+    def samples(self, X: Any) -> Any:
+        """Check what a user gave, and return it as `Samples`."""
+
+    @abstractmethod
+    def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
+        """Return the spike times as (samples, inputs, spikes), filled up with NaN."""
+
+    @abstractmethod
+    def keeping(self, inputs: Sequence[int] | NDArray[np.integer]) -> Self:
+        """Return the encoder of only these inputs."""
+
+    def checked(self, X: Any) -> Any:
+        """Like `samples`, for a prediction: it may warn of what is unlike in training."""
+        return self.samples(X)
+
+    def most_spikes(self, clock: Clock) -> int:
+        """Return about how many spikes a sample makes at most, which sizes the chunks."""
+        return len(self.names)
+
+    def first_steps(self, samples: Any, clock: Clock) -> Steps:
+        """Return the inputs of neurons that fire at most once: (inputs, samples)."""
+        spikes = self.spikes_ms(samples, clock)
+        if spikes.shape[2] != 1:
+            raise SpikefrontError("A readout of first spikes needs inputs that fire at most once.")
+        return clock.spike_steps(spikes[..., 0].T)
+
+    def train_steps(self, samples: Any, clock: Clock) -> Ints:
+        """Return the inputs of neurons that fire again and again: (samples, inputs, spikes)."""
+        return train_steps(clock, self.spikes_ms(samples, clock), len(self.names), "The inputs")

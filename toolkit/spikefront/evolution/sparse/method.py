@@ -1,0 +1,141 @@
+"""The settings of the default search, and the search that they make."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+
+from spikefront.classifier import FirstSpikeClassifier, Task, TrainingSet
+from spikefront.coding import SCHEMES, FirstToFire, fit_coding
+from spikefront.coding.schemes import Schemes
+from spikefront.constraints import Constraints
+from spikefront.evolution.made_up_rows import Augment, filled, rows_wanted
+from spikefront.evolution.method import Generations, PopulationSize
+from spikefront.evolution.networks import NetworkMethod, NetworkSearch
+from spikefront.evolution.search import Criterion
+from spikefront.evolution.sparse import refinement
+from spikefront.evolution.sparse.genome import GraphGenome
+from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
+from spikefront.learning.gradient import ResponseCurve
+from spikefront.network import Network, Population
+from spikefront.settings import setting
+from spikefront.simulation import Response, Simulator
+from spikefront.simulation.native import BLOCK
+
+#: The input window in response times of the neuron; then, in that window, the number of time steps
+#: and of factors of e between two classes' probabilities.
+_WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
+#: On a small table: the loss that a connection must save, times the number of classes, and the
+#: share by which `patience` generations must improve the front. More rows resolve finer gains.
+_PRICE, _STALL = 5e-3, 0.02
+_SMALL_TABLE, _LARGE_TABLE = 500, 5000
+#: The most rows, and rows times features, that the search trains on.
+_MOST_ROWS, _MOST_CELLS = 20_000, 5_000_000
+
+
+class SparseSearch(NetworkMethod):
+    """The default search. Its settings suit any table and any neuron as they are."""
+
+    FIT: ClassVar[str] = "loss"
+
+    name: Literal["sparse"] = "sparse"
+    population_size: PopulationSize = 24
+    generations: Generations = 100
+    patience: Annotated[
+        int, setting("The search ends once its front has stood still for so long.", "N", ge=1)
+    ] = 12
+    coding: Annotated[
+        Schemes | None,
+        setting(
+            f"The inputs on offer for each feature: {', '.join(SCHEMES)}, or in Python functions. "
+            "By default all of these; on a small table all but the last.",
+            "NAME,NAME",
+        ),
+    ] = None
+    augment: Augment = True
+    dt_ms: Annotated[
+        float | None, setting("The time step. By default it follows from the neuron.", "MS", gt=0)
+    ] = None
+
+    def search(self, training: TrainingSet, seed: int, n_threads: int) -> NetworkSearch[Network]:
+        n_classes, response = len(training.classes), self._response()
+        constraints = Constraints(self.max_connections or max(250, 12 * n_classes))
+        window_ms = float(f"{_WINDOW * response.response_ms:.2g}")
+        dt_ms = self.dt_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
+        simulator = Simulator(self.neuron, 10 * window_ms, dt_ms, self.backend)
+        with one_blas_thread():
+            task, real = self._task(training, simulator, window_ms, constraints.most)
+        exact = ResponseCurve.exact(simulator)
+        curve = exact or ResponseCurve.measured(simulator, response.firing_weight)
+        coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE))
+        price = float(_PRICE * coarseness / n_classes)
+        genome = GraphGenome(
+            Landscape(task, curve, response.firing_weight, window_ms),
+            refinement.GaussNewton() if exact else refinement.WithStrategy(),
+            constraints,
+            price,
+            n_threads,
+        )
+        return NetworkSearch(
+            self,
+            training,
+            task,
+            genome,
+            seed,
+            constraints=constraints,
+            criterion=Criterion("connections", price, self.patience, _STALL * coarseness),
+            build=partial(_softened, real),
+        )
+
+    def _task(
+        self, training: TrainingSet, simulator: Simulator, window_ms: float, most: int
+    ) -> tuple[Task, TrainingSet]:
+        """Return the task, and its real rows. Every seed gets the same, so that losses compare."""
+        n_features, class_weights = training.samples.shape[1], self.class_weights(training)
+        real = training.thinned(
+            min(_MOST_ROWS, _MOST_CELLS // n_features), np.random.default_rng(0)
+        )
+        small = len(training) < rows_wanted(n_features)
+        usual = [name for name in SCHEMES if name != "population" or not small]
+        schemes = usual if self.coding is None else self.coding
+        coding = fit_coding(real.samples, schemes, (0.0, window_ms))
+        rows = filled(real, class_weights) if self.augment and small else real
+        priority = training.weighted(class_weights).priority
+        # With fewer connections than classes, the rarest get none. If their rows counted, a network
+        # that never fires would have the lowest loss.
+        served = np.isin(np.arange(len(priority)), priority[:most])
+        # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
+        places = np.arange(len(rows) + -len(rows) % BLOCK)
+        rows = rows.weighted(class_weights * served).take(places % len(rows), places < len(rows))
+        readout = FirstToFire(priority=priority, temperature_ms=window_ms / _CONTRAST)
+        task = Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights)
+        return task, real.weighted(class_weights)
+
+    def _response(self) -> Response:
+        """Measure the neuron on the first of two clocks that resolves its response."""
+        responses = []
+        for duration_ms in (200.0, 2.0):
+            dt_ms = self.dt_ms or duration_ms / 8000
+            responses.append(Simulator(self.neuron, duration_ms, dt_ms, self.backend).response)
+            if responses[-1].response_ms > 2 * dt_ms:
+                return responses[-1]
+            if self.dt_ms:
+                break
+        # Its inputs move its potential at once, so it has no time scale to go by.
+        return replace(responses[0], response_ms=7.0)
+
+
+def _softened(real: TrainingSet, **parts: Any) -> FirstSpikeClassifier:
+    """Made-up rows are cleaner than real ones, so probabilities are softened to suit those."""
+    found, readout = FirstSpikeClassifier(**parts), parts["readout"]
+    task = Task.of(
+        found.simulator(), found.coding, readout, real.samples, real.labels, real.weights
+    )
+    spikes = task.spikes(Population.of([found.network]))
+    readouts = [
+        readout.replace(temperature_ms=readout.temperature_ms * factor)
+        for factor in (1, 1.5, 2, 3, 5, 8)
+    ]
+    losses = [replace(task, readout=one).measure("loss", spikes) for one in readouts]
+    return found.replace(readout=readouts[np.argmin(losses)])

@@ -1,0 +1,60 @@
+"""Refiners, which lower a network's loss by moving its weights and delays."""
+
+from typing import Protocol
+
+import numpy as np
+
+from spikefront.evolution.sparse.landscape import DAMPING, Point
+from spikefront.learning.one_plus_lambda import one_plus_lambda
+
+#: Refinement ends when a step promises less than this share of the loss.
+_TOLERANCE = 1e-3
+_STRATEGY_GENERATIONS = 4
+
+
+class Refiner(Protocol):
+    """What the default search needs in order to improve a network of fixed wiring."""
+
+    def refined(self, point: Point, n_steps: int) -> Point:
+        """Return a point with a loss no higher, after up to `n_steps` cheap steps."""
+
+    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
+        """Have the last word on a child, which is `unchanged` if it was not mutated."""
+
+
+class GaussNewton:
+    """Damped Gauss-Newton steps on the gradients of spike times."""
+
+    def refined(self, point: Point, n_steps: int) -> Point:
+        """A step is kept only if the simulated loss falls, so a rough gradient does no harm."""
+        best, damping = point, DAMPING
+        for _ in range(n_steps if point.loss < np.inf else 0):
+            step = best.local.step(damping)
+            if -step @ best.local.slope < _TOLERANCE * best.loss:
+                break
+            tried = point.landscape.at(best.moved(step))
+            best, damping = (tried, damping / 4) if tried.loss < best.loss else (best, damping * 8)
+        return best
+
+    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
+        """Exact gradients leave nothing to polish."""
+        return point
+
+
+class WithStrategy(GaussNewton):
+    """For rough gradients: some children also go through the evolution strategy."""
+
+    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
+        if not unchanged and rng.random() >= 0.1:
+            return point
+        landscape, size = point.landscape, rng.lognormal(np.log(0.02), 0.8)
+        network, _ = one_plus_lambda(
+            point.network,
+            landscape.task.loss,
+            rng,
+            size * np.hypot(point.network.weight, landscape.firing_weight / 4),
+            size * landscape.window_ms,
+            _STRATEGY_GENERATIONS,
+            n_children=4,
+        )
+        return landscape.at(point.timed(network, network.delay_ms))

@@ -1,0 +1,93 @@
+"""The spikes of a population on samples. It is simulated once, whatever is then asked of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spikefront.arrays import Bools, Ints, Steps
+from spikefront.network import Population
+from spikefront.simulation.circuit import Circuit, Pathway
+from spikefront.simulation.simulator import Simulator
+from spikefront.simulation.trains import TrainJob
+
+
+@dataclass(eq=False)
+class FirstSpikes:
+    """Of neurons that fire at most once. Without `hidden`, only the outputs' spikes are kept."""
+
+    simulator: Simulator
+    population: Population
+    #: (inputs, samples)
+    inputs: Steps
+    hidden: bool
+
+    def __post_init__(self) -> None:
+        population = self.population
+        #: The spike of each neuron that is kept: (neurons, samples).
+        self.neurons = self.simulator.first_steps(population, self.inputs, self.hidden)
+        #: (networks, outputs, samples)
+        self.outputs: Steps = (
+            self.neurons[population.output_neurons]
+            if self.hidden
+            else self.neurons.reshape(len(population), population.n_outputs, -1)
+        )
+
+    @property
+    def diverged(self) -> Bools:
+        """The networks in which a neuron's state stopped being a number before it fired."""
+        return np.asarray(np.isnan(self.outputs[:, -1].min(axis=-1, initial=0)))
+
+    @property
+    def ended(self) -> Steps:
+        """`outputs`, in which silence counts as the end of the simulation."""
+        return np.minimum(self.outputs, np.float32(self.simulator.clock.n_steps))
+
+    @property
+    def count(self) -> NDArray[np.integer]:
+        """The spikes up to the first of an output, with those of inputs in use. Needs `hidden`."""
+        population, counts = self.population, []
+        for index, decided in enumerate(self.ended.min(axis=1)):
+            sources = population.source[population.starts[index] : population.starts[index + 1]]
+            inputs = self.inputs[np.unique(sources[sources < population.n_inputs])]
+            own = self.neurons[slice(*population.neuron_starts[index : index + 2])]
+            counts.append((inputs <= decided).sum(axis=0) + (own <= decided).sum(axis=0))
+        return np.array(counts)
+
+
+@dataclass(eq=False)
+class SpikeTrains:
+    """Of neurons that fire again and again, with the `pathways` of each network if it has any."""
+
+    simulator: Simulator
+    population: Population
+    #: (samples, inputs, spikes)
+    inputs: Ints
+    pathways: Sequence[Sequence[Pathway]] = ()
+
+    def __post_init__(self) -> None:
+        population, n_samples = self.population, len(self.inputs)
+        shape = len(population), population.n_outputs, n_samples
+        #: Each output's number of spikes, and its last step: (networks, outputs, samples).
+        self.outputs, self.last_steps = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
+        #: The simulator raises an error instead.
+        self.diverged = np.zeros(len(population), bool)
+        self._counts = np.zeros((len(population), n_samples), np.int64)
+        for index, network in enumerate(population):
+            circuit = Circuit.of(network, self.pathways[index] if self.pathways else ())
+            result = self.simulator.run_trains(TrainJob(circuit, self.inputs, keep_spikes=True))
+            ends = result.counts.cumsum().reshape(result.counts.shape)[:, network.n_hidden :]
+            self.outputs[index] = result.counts[:, network.n_hidden :].T
+            self.last_steps[index] = np.pad(result.spikes, (0, 1))[ends - 1].T
+            self._counts[index] = result.counts.sum(axis=1)
+
+    @cached_property
+    def count(self) -> NDArray[np.integer]:
+        """All spikes, with those of the inputs: (networks, samples)."""
+        inputs = (self.inputs < self.simulator.clock.n_steps).sum(axis=(1, 2))
+        return np.asarray(self._counts + inputs)
+
+
+Spikes = FirstSpikes | SpikeTrains
