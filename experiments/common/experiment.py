@@ -38,6 +38,7 @@ def options(
     )
     out = Path("results", Path(sys.argv[0]).stem)
     parser.add_argument("--out", type=Path, default=out, help="output folder (%(default)s)")
+    parser.add_argument("--force", action="store_true", help="even if --out holds your own files")
     parser.add_argument("--quick", action="store_true", help="a tiny run, which proves no claim")
     if jobs:
         parser.add_argument("--jobs", type=positive, default=1, help="processes (%(default)s)")
@@ -57,6 +58,7 @@ class Experiment:
     def __enter__(self) -> Self:
         try:
             self.out.mkdir(parents=True, exist_ok=True)
+            self._claim_folder()
         except OSError as error:
             sys.exit(f"error: cannot make the folder {self.out}: {error.strerror}")
         # A run that fails must not leave the verdicts of an earlier one.
@@ -68,6 +70,20 @@ class Experiment:
     ) -> None:
         if isinstance(error, sf.SpikefrontError):
             sys.exit(f"error: {error}")
+
+    def _claim_folder(self) -> None:
+        """Refuse a folder whose tables or pictures no experiment wrote: they could be replaced."""
+        mark, claims = self.out / ".spikefront-experiment", self.out / "claims.csv"
+        header = ",".join(Claim._fields).encode()
+        is_own = mark.exists() or (claims.is_file() and claims.read_bytes().startswith(header))
+        others = sorted(one.name for one in self.out.iterdir() if one.suffix in (".csv", ".png"))
+        if is_own or not others:
+            mark.touch()
+        elif not self.args.force:
+            sys.exit(
+                f"error: {self.out} holds other files, such as {others[0]}. Choose another --out, "
+                "or add --force."
+            )
 
     def table(self, name: str, table: pd.DataFrame, show: bool = False) -> None:
         """Write ``NAME.csv``, without the index."""

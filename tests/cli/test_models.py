@@ -51,3 +51,16 @@ def test_a_wrong_model_is_named_in_one_line(spikefront, text, message):
     assert (done.status, done.err.count("\n")) == (1, 1)
     assert done.err.startswith("error: mine.toml")
     assert message in done.err
+
+
+def test_a_plot_replaces_only_an_earlier_one(spikefront, monkeypatch):
+    monkeypatch.setattr("spikefront.cli.agreement.of_neuron", lambda _: (1, 1, ""))
+    monkeypatch.setattr("spikefront.plots.write", lambda path, *_: path.write_text("a plot"))
+    (mine := Path("srm_alpha-response.png")).write_text("mine")
+    for _ in range(2):
+        assert spikefront("models", "check", "srm_alpha").status == 0
+    assert {path.name for path in Path().iterdir()} == {mine.name, "srm_alpha-response-2.png"}
+    assert "--force" in spikefront("models", "check", "srm_alpha", "--out", mine).err
+    assert mine.read_text() == "mine"
+    spikefront("models", "check", "srm_alpha", "--force")
+    assert mine.read_text() == "a plot"

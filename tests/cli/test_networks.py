@@ -54,3 +54,28 @@ def test_export_does_not_overwrite_its_network(spikefront, finished):
     done = spikefront("export", "n.json", "--to", "c", "--out", "n.json")
     assert "is the network itself" in done.err
     assert Path("n.json").read_bytes() == stored
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", "/* mine */\n", "A file, exported by spikefront 1"])
+def test_export_replaces_a_users_file_only_by_force(spikefront, finished, text):
+    Path("mine").write_text(text)
+    command = "export", finished[0], "--to", "c", "--out", "mine"
+    done = spikefront(*command)
+    assert (done.status, Path("mine").read_text()) == (1, text)
+    assert "--force" in done.err
+    assert spikefront(*command, "--force").status == spikefront(*command).status == 0
+    assert "int predict(" in Path("mine").read_text()
+    assert "not a regular file" in spikefront(*command[:-1], ".", "--force").err
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "",
+        "/* A spiking classifier with 7 connections, exported by spikefront 0.1.0.\n",
+        '"""A spiking classifier for Brian2, exported by spikefront 0.1.0.\n',
+    ],
+)
+def test_export_replaces_an_empty_file_or_an_export_from_elsewhere(spikefront, finished, start):
+    Path("old").write_text(start)
+    assert spikefront("export", finished[0], "--to", "c", "--out", "old").status == 0

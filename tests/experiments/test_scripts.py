@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 
 def test_quick_run_writes_numbers_and_claims(script, run_script, tmp_path):
@@ -12,3 +13,13 @@ def test_quick_run_writes_numbers_and_claims(script, run_script, tmp_path):
     assert (claims["measured"] != "").all()
     assert len(list(out.rglob("*.csv"))) > 1
     assert list(tmp_path.iterdir()) == [out]
+
+
+def test_a_folder_with_the_users_tables_is_used_only_by_force(run_script, tmp_path):
+    (mine := tmp_path / "claims.csv").write_text("policy,amount")
+    with pytest.raises(SystemExit, match=r"such as claims\.csv.*--force"):
+        run_script("learning_stdp", "--quick", "--out", tmp_path)
+    assert mine.read_text() == "policy,amount"
+    run_script("learning_stdp", "--quick", "--out", tmp_path, "--force")
+    run_script("learning_stdp", "--quick", "--out", tmp_path)
+    assert "holds" in pd.read_csv(mine)

@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from spikefront.report import behaviour, write_report
+from spikefront.report.typical import typical_rows
 
 
 def data_of(path):
@@ -38,11 +40,13 @@ def test_confusion_matrices_give_the_errors_of_the_front(run):
             assert count[true != given].sum() / count.sum() == pytest.approx(error)
 
 
-def test_samples_hold_the_spikes_of_the_first_test_row_of_each_class(run):
+def test_samples_hold_the_spikes_of_a_typical_row_of_each_class(run):
     front, dataset, path = run
     classifier, network = front.classifiers[1], data_of(path)["networks"][1]
-    for label, sample in zip(classifier.classes, network["samples"], strict=True):
-        inputs = classifier.coding.apply(dataset.X_test[dataset.y_test == label][:1])
+    labels = np.searchsorted(classifier.classes, dataset.y_train)
+    typical = typical_rows(front, dataset.X_train, labels, range(3)).values()
+    for (row, _), sample in zip(typical, network["samples"], strict=True):
+        inputs = classifier.coding.apply(pd.DataFrame([row]))
         expected = classifier.simulator().first_spikes([classifier.network], inputs)[0, 0]
         np.testing.assert_allclose([[*own, np.nan][0] for own in sample["spikes"][-3:]], expected)
         first = np.nanargmin(expected)
@@ -71,4 +75,4 @@ def test_needs_no_test_rows_history_or_utf8_name(run, tmp_path):
     write_report(tmp_path / "report.html", front, dataset, "")
     data = data_of(tmp_path / "report.html")
     assert (data["front"]["test"], data["progress"]) == (None, [])
-    assert "first training row" in data["networks"][0]["samples"][0]["verdict"]
+    assert "made-up row that is typical" in data["networks"][0]["samples"][0]["verdict"]

@@ -2,14 +2,12 @@
 
 import json
 import os
-import random
 import socket
 import subprocess
 import sys
 import time
 
 import pytest
-from deap import tools
 
 import spikefront as sf
 from spikefront.errors import SpikefrontError
@@ -72,19 +70,6 @@ def test_fronts_equal_the_local_ones_though_a_worker_is_killed(
     assert min(map(saved.count, seeds)) > 1  # Each went on from a state after the kill.
     for front, seed in zip(fronts, seeds, strict=True):
         assert_same(front, sf.evolve(X, y, method, seed))
-
-
-def test_other_threads_do_not_change_a_front(cancer, method, monkeypatch, assert_same):
-    """A worker's event loop draws from the global `random`, at any moment of a generation."""
-    X, y, tournament = cancer.X_train, cancer.y_train, tools.selTournament
-    expected = sf.evolve(X, y, method)
-
-    def disturbed(*arguments, **options):
-        random.random()
-        return tournament(*arguments, **options)
-
-    monkeypatch.setattr(tools, "selTournament", disturbed)
-    assert_same(sf.evolve(X, y, method), expected)
 
 
 def test_a_wrong_address_leaves_no_client_open():

@@ -1,6 +1,7 @@
 import errno
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -205,3 +206,17 @@ def test_searches_need_no_folder(cancer, method, assert_same):
     fronts = Searches(X, y, method, seeds=[5, 2]).run(Workers(jobs=1))
     for front, seed in zip(fronts, [5, 2], strict=True):
         assert_same(front, sf.evolve(X, y, method, seed))
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_just_works(run, tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, "no locks")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+    monkeypatch.chdir(tmp_path)
+    RunFolder(run)  # never closed, as after a kill
+    finish(run)
+    with RunFolder(replace(run, seed=5)) as other:
+        assert sorted(Path("runs").iterdir()) == [Path("runs/cancer"), other.path]
+    assert len(read_front("runs/cancer"))

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from spikefront import plots
-from spikefront.cli import agreement
+from spikefront.cli import agreement, output
 from spikefront.equations import Neuron, Synapse, read_model_file
 from spikefront.errors import ModelError
 from spikefront.simulation import Simulator
@@ -22,7 +22,9 @@ def check(args: Namespace) -> None:
         compare = partial(agreement.of_synapse, synapse, simulator.neuron)
     else:
         simulator = Simulator(Neuron.load(args.file))
-        _measure(simulator, args.out or Path(f"{simulator.neuron.name}-response.png"))
+        usual = Path(f"{simulator.neuron.name}-response.png")
+        picture = args.out or (usual if args.force else output.free_name(usual, "plot"))
+        _measure(simulator, picture, args.force)
         compare = partial(agreement.of_neuron, simulator.neuron)
     if not simulator.is_compiled:
         _say("backends", "not compared, because only stock Brian2 can run here")
@@ -39,15 +41,15 @@ def check(args: Namespace) -> None:
         )
 
 
-def _measure(simulator: Simulator, picture: Path) -> None:
+def _measure(simulator: Simulator, picture: Path, force: bool) -> None:
     neuron, response = simulator.neuron, simulator.response
     unit = "" if neuron.weight_unit == "1" else f" {neuron.weight_unit}"
     _say("model", f"{neuron.origin}, a neuron")
     _say("method", f"{neuron.code.method}, in steps of {simulator.clock.dt_ms:g} ms")
     _say("firing weight", f"{response.firing_weight:.4g}{unit}, the weakest input that fires it")
     _say("response time", f"{response.response_ms:.4g} ms after an input 10% stronger")
-    picture.parent.mkdir(parents=True, exist_ok=True)
-    plots.write(picture, plots.plot_response, simulator)
+    with output.writing(picture, "plot", force):
+        plots.write(picture, plots.plot_response, simulator)
     _say("plot", picture)
 
 

@@ -6,12 +6,12 @@ import os
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from traceback import walk_stack
 from types import FrameType
 
+from spikefront import thread_warnings
 from spikefront.errors import SpikefrontError
 
 # As a shell reports a program that SIGINT or SIGPIPE has ended.
@@ -67,13 +67,12 @@ def _drop_unwritten_output() -> None:
 def _plain_warnings() -> Iterator[None]:
     shown: set[str] = set()
 
-    def show(message: Warning | str, *_: object, **__: object) -> None:
-        if (line := f"warning: {' '.join(str(message).split())}") not in shown:
+    def show(message: str) -> None:
+        if (line := f"warning: {' '.join(message.split())}") not in shown:
             shown.add(line)
             note(line)
 
-    with warnings.catch_warnings():
-        warnings.showwarning = show
+    with thread_warnings.redirected(show):
         logging.disable(logging.ERROR)  # Dask logs the traceback of what it then raises.
         try:
             yield

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from spikefront import files
 from spikefront.cli.console import note
+from spikefront.cli.output import writing
 from spikefront.cli.predict import network_file
 from spikefront.errors import SpikefrontError
 from spikefront.export import to_brian2, to_c
@@ -18,9 +19,8 @@ def export(args: Namespace) -> None:
     if args.out is None:
         sys.stdout.write(text)
         return
-    if args.out.exists() and (args.out.samefile(source) or not args.out.is_file()):
-        what = "the network itself" if args.out.is_file() else "not a regular file"
-        raise SpikefrontError(f"{args.out} is {what}. Choose another --out.")
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    files.write_text(args.out, text)
+    if args.out.exists() and args.out.samefile(source):
+        raise SpikefrontError(f"{args.out} is the network itself. Choose another --out.")
+    with writing(args.out, "export", args.force):
+        files.write_text(args.out, text)
     note(f"Wrote {args.out}.")

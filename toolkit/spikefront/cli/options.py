@@ -68,6 +68,7 @@ def build_parser() -> ArgumentParser:
     _network_argument(export)
     export.add_argument("--to", choices=["brian2", "c"], required=True, help="the kind of file")
     export.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    _force_option(export, "export")
 
     models = command("models", "models:list_models", "list the built-in models, or check a file")
     check = models.add_subparsers(title="commands", metavar="[check FILE]").add_parser(
@@ -80,7 +81,13 @@ def build_parser() -> ArgumentParser:
     check.add_argument(
         "--out", type=Path, metavar="PICTURE", help="the plot (default: NAME-response.png)"
     )
+    _force_option(check, "plot")
     return parser
+
+
+def _force_option(parser: ArgumentParser, kind: str) -> None:
+    text = f"replace a file even if it is not an earlier {kind}"
+    parser.add_argument("--force", action="store_true", help=text)
 
 
 def _network_argument(parser: ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -14,7 +13,7 @@ import charset_normalizer
 import pandas as pd
 from pandas.io.common import get_handle
 
-from spikefront import limits
+from spikefront import limits, thread_warnings
 from spikefront.data.builtin import BUILT_IN, built_in_csv
 from spikefront.data.layout import Reading
 from spikefront.data.names import listed, name_key
@@ -105,7 +104,7 @@ def _read_sheet(name: str, content: bytes, expected: Sequence[str]) -> tuple[str
         named = (len(keys & set(map(name_key, row))) for row in read[sheet][:_HEAD_ROWS])
         return max(named, default=0), sum(map(len, read[sheet]))
 
-    with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+    with thread_warnings.filtered("ignore"):  # about styles, which are not read
         read = {sheet: list(map(_trimmed, rows)) for sheet, rows in _visible_sheets(name, content)}
     rows = read.pop(sheet := max(read, key=rank))
     while rows and not rows[-1]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from spikefront import limits
+from spikefront import limits, thread_warnings
 from spikefront.data.cells import MISSING
 from spikefront.data.layout import OPEN_QUOTE, Reading, find_layout, find_quoting, records
 from spikefront.data.names import counted, listed, name_key
@@ -115,9 +114,11 @@ class Table:
 
     def _parse(self, **options: Any) -> pd.DataFrame:
         layout = self.layout
-        with self._open() as text, warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            warnings.simplefilter("error", pd.errors.ParserWarning)  # a long first row
+        with (
+            self._open() as text,
+            thread_warnings.filtered("ignore", category=pd.errors.DtypeWarning),
+            thread_warnings.filtered("error", category=pd.errors.ParserWarning),  # a long first row
+        ):
             for _ in range(layout.lines_before_data):
                 text.readline()
             try:

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from spikefront import thread_warnings
+
 _lock = threading.RLock()
 _FOLDER = str(Path(__file__).parent)
 
@@ -27,13 +29,23 @@ def _import_brian2() -> Any:
         return importlib.import_module("brian2")
     from unittest import mock
 
+    importer, filters = threading.get_ident(), list(warnings.filters)
+
+    def for_other_threads(function: Any) -> Any:
+        return lambda *a, **k: None if threading.get_ident() == importer else function(*a, **k)
+
     # Brian2 replaces these three at import, and setting a signal fails outside the main thread.
     with (
-        mock.patch.object(signal, "signal"),
-        mock.patch.object(sys, "excepthook"),
-        mock.patch.object(logging, "captureWarnings"),
+        mock.patch.object(signal, "signal", for_other_threads(signal.signal)),
+        mock.patch.object(sys, "excepthook", sys.excepthook),
+        mock.patch.object(logging, "captureWarnings", for_other_threads(logging.captureWarnings)),
     ):
-        return importlib.import_module("brian2")
+        brian2 = importlib.import_module("brian2")
+    now: Any = warnings.filters
+    for added in [one for one in now if one not in filters]:
+        if added[2].__module__.startswith("sympy"):  # SymPy puts its own before the user's.
+            now.remove(added)
+    return brian2
 
 
 @contextmanager
@@ -43,8 +55,7 @@ def brian2_session() -> Iterator[Any]:
     The NumPy target needs no compiler and starts at once. The user's own device, preferences and
     random state are as they were afterwards.
     """
-    with _lock, warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
+    with _lock, thread_warnings.filtered("ignore"), np.errstate(all="ignore"):
         b2 = _import_brian2()
         devices: Any = importlib.import_module("brian2.devices.device")
         logger = logging.getLogger("brian2")

@@ -8,7 +8,7 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
-from spikefront.learning.randomness import deap_randomness, fitness_class
+from spikefront.learning.randomness import SeededDeap, fitness_class
 
 Genes = TypeVar("Genes")
 Scores = NDArray[np.float64]
@@ -155,8 +155,8 @@ class Nsga2(Generic[Genes]):
     def _tournament(
         self, pool: list[Individual[Genes]], rng: np.random.Generator
     ) -> list[Individual[Genes]]:
-        with deap_randomness(rng):
-            return list(tools.selTournament(pool, self.size, tournsize=2, fit_attr="standing"))
+        select = SeededDeap(rng)(tools.selTournament)
+        return list(select(pool, self.size, tournsize=2, fit_attr="standing"))
 
 
 def _rank(individuals: list[Individual[Genes]]) -> None:

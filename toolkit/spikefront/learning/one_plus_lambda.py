@@ -8,7 +8,7 @@ import numpy as np
 from deap import cma
 from numpy.typing import NDArray
 
-from spikefront.learning.randomness import deap_randomness, fitness_class
+from spikefront.learning.randomness import SeededDeap, fitness_class
 from spikefront.network import Network, Population
 
 #: DEAP counts a tie as a success, so on a plateau its mutations would grow until they overflow.
@@ -50,8 +50,7 @@ def one_plus_lambda(
     parent = _Candidate(np.zeros(2 * n_rows), history[0])
     strategy = cma.StrategyOnePlusLambda(parent, sigma=1.0, lambda_=n_children)
     for _ in range(generations):
-        with deap_randomness(rng):
-            children = strategy.generate(_Candidate)
+        children = SeededDeap(rng)(cma.StrategyOnePlusLambda.generate)(strategy, _Candidate)
         losses = np.nan_to_num(loss(replace(copies, **arrays(children))), nan=np.inf)
         for child, value in zip(children, losses, strict=True):
             child.fitness.values = (float(value),)

@@ -1,16 +1,13 @@
 """Use DEAP without its process-wide state: global random numbers and ``creator`` classes."""
 
 import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 import numpy as np
-from deap import base, cma, tools
-
-_lock = threading.RLock()
+from deap import base
 
 
 class _NumPy:
@@ -23,25 +20,33 @@ class _NumPy:
         return getattr(np, name)
 
 
-@contextmanager
-def deap_randomness(rng: np.random.Generator) -> Iterator[None]:
-    """Let DEAP's operators draw from `rng`.
+class SeededDeap:
+    """Gives copies of DEAP's operators that draw from `rng`.
 
-    They call the global generators, so those are replaced in DEAP's own modules. Seeding them would
-    not do: any other thread that draws, as Dask's does, would change the run.
+    DEAP's own call the global generators. To seed or replace those would reach a user's other
+    threads, and any thread that draws, as Dask's does, would change the run.
+
+    Examples
+    --------
+    >>> from deap import tools
+    >>> seeded = SeededDeap(np.random.default_rng(0))
+    >>> seeded(tools.mutFlipBit)([0, 1], indpb=1.0)
+    ([1, 0],)
     """
-    modules = (tools.crossover, tools.mutation, tools.selection)
-    with _lock:
-        own = random.Random(int(rng.integers(2**63)))
-        try:
-            cma.numpy = _NumPy(rng)
-            for module in modules:
-                module.random = own
-            yield
-        finally:
-            cma.numpy = np
-            for module in modules:
-                module.random = random
+
+    def __init__(self, rng: np.random.Generator):
+        self._generators = {"random": random.Random(int(rng.integers(2**63))), "numpy": _NumPy(rng)}
+
+    def __call__(self, operator: Any) -> Callable[..., Any]:
+        """Return the same code with other global names, among them the operators that it calls."""
+        names = operator.__globals__ | self._generators
+
+        for name in operator.__code__.co_names:
+            if getattr(names.get(name), "__globals__", None) is operator.__globals__:
+                names[name] = self(names[name])
+        return FunctionType(
+            operator.__code__, names, None, operator.__defaults__, operator.__closure__
+        )
 
 
 @cache

@@ -1,6 +1,5 @@
 """What all plots share: colours, axes, users' text, and files."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
-from spikefront import files
+from spikefront import files, thread_warnings
 from spikefront.errors import SpikefrontError, suggestion
 
 BLUE, ORANGE, GREEN, INK, GREY, PALE = (
@@ -100,9 +99,9 @@ def save(figure: Any, path: str | Path) -> None:
         raise SpikefrontError(
             f"{path}: the ending names no picture format. {suggestion(path.suffix, endings)}"
         )
-    with files.replacing(path) as draft, warnings.catch_warnings():
-        # One warning for each letter would bury a run's output; the picture shows a box.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+    # One warning for each letter would bury a run's output; the picture shows a box.
+    lacking_glyphs = "Glyph .* missing from|Matplotlib currently does not"
+    with files.replacing(path) as draft, thread_warnings.filtered("ignore", lacking_glyphs):
         figure.savefig(draft, dpi=_DPI)
 
 

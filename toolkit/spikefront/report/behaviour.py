@@ -14,6 +14,7 @@ from spikefront.evolution import Front
 from spikefront.plots.activity import Activity, activities
 from spikefront.plots.confusion import confusion
 from spikefront.plots.style import number
+from spikefront.report.typical import typical_rows
 
 #: Rows times networks in the confusion matrices of one part of the data.
 _DECISIONS = 100_000
@@ -46,16 +47,16 @@ class Behaviour:
             self._drawn[name] = table.iloc[rows], labels[rows]
         counts = np.bincount(self._parts["training"][1] + 1)[1:]
         commonest = np.argsort(-counts, kind="stable")[:_MOST_SAMPLED_CLASSES]
-        #: The classes of which a row is shown.
-        self.sampled: list[int] = sorted(commonest[counts[commonest] > 0].tolist())
-        self._origins, tables = [], []
-        for label in self.sampled:
-            # The first row, whatever the networks make of it, so that no success is picked out.
-            name = [name for name, (_, labels) in self._parts.items() if label in labels][-1]
-            table, labels = self._parts[name]
-            self._origins.append(name)
-            tables.append(table.iloc[[int(np.argmax(labels == label))]])
-        self._rows = pd.concat(tables, ignore_index=True)
+        wanted = sorted(commonest[counts[commonest] > 0].tolist())
+        typical = typical_rows(front, *self._parts["training"], wanted)
+        #: The classes for which a made-up row is shown.
+        self.sampled = list(typical)
+        self._is_own = [is_own for _, is_own in typical.values()]
+        self._rows = pd.DataFrame(
+            [row for row, _ in typical.values()],
+            range(len(typical)),
+            self._parts["training"][0].columns,
+        )
 
     def confusions(self, classifier: Classifier, whole: bool) -> list[dict[str, Any]]:
         """Return a matrix for each part of the data, which is a random draw unless `whole`."""
@@ -81,10 +82,18 @@ class Behaviour:
 
     def samples(self, classifier: Classifier, neurons: list[int]) -> list[dict[str, Any]]:
         """Return the spikes and potentials of `neurons` for a row of each sampled class."""
+        if not self.sampled:
+            return []
         decisions, found = classifier.decide(self._rows), []
         for place, activity in enumerate(activities(classifier, self._rows)):
             true, given = self.sampled[place], decisions.label[place]
-            verdict = f"The first {self._origins[place]} row of “{classifier.classes[true]}” is "
+            name = f"“{classifier.classes[true]}”"
+            verdict = (
+                f"A made-up row that is typical of {name} is "
+                if self._is_own[place]
+                else f"{name} has too few different rows to show their average. A row made up from "
+                "the chosen network's answers is "
+            )
             answer = classifier.classes[given]
             verdict += "classified correctly" if given == true else f"taken for “{answer}”"
             if decisions.silent[place]:

@@ -1,5 +1,8 @@
 """Find and lock a folder in which a run overwrites nobody's work."""
 
+import os
+import sys
+import tempfile
 import warnings
 from itertools import chain, count
 from pathlib import Path
@@ -11,6 +14,9 @@ from spikefront.runs.run import SETTINGS_FILE, Run
 
 SETTINGS_NAME = "settings.json"
 LOCK_NAME = ".spikefront.lock"
+#: Where there are no locks, this file exists while a process checks and stores the settings.
+_CLAIM_NAME = ".spikefront.claim"
+_CLAIM_SECONDS = 5
 
 
 class _Taken(SpikefrontError):
@@ -23,7 +29,12 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
     settings = run.settings
     _holds(path, run)
     path.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(path / LOCK_NAME, timeout=0)
+    has_locks = _has_locks(path)
+    lock = (
+        filelock.FileLock(path / LOCK_NAME, timeout=0)
+        if has_locks
+        else filelock.SoftFileLock(path / _CLAIM_NAME, timeout=_CLAIM_SECONDS)
+    )
     try:
         lock.acquire()
     except filelock.Timeout:
@@ -39,6 +50,8 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
     except BaseException:
         lock.release()
         raise
+    if not has_locks:  # A mere file would outlast a killed run, and keep it from going on.
+        lock.release()
     return lock
 
 
@@ -53,6 +66,20 @@ def claim_numbered(first: Path, run: Run) -> tuple[Path, filelock.BaseFileLock]:
             return path, claim(path, run)
         except (_Taken, FormatError):
             continue
+
+
+def _has_locks(folder: Path) -> bool:
+    """Whether the file system has locks. filelock may take their lack for a lock that is held."""
+    if sys.platform == "win32" or not os.access(folder, os.W_OK):
+        return True
+    import fcntl
+
+    with tempfile.TemporaryFile(prefix=".", dir=folder) as own:
+        try:
+            fcntl.flock(own.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 def _is_own(path: Path, run: Run) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import spikefront
+from spikefront import thread_warnings
 from spikefront.errors import SpikefrontError
 
 
@@ -69,8 +70,7 @@ class Cluster:
 
     def _submit(self, function: Callable[..., Any], *futures: Any) -> Any:
         # Values travel inside the function: Dask would search plain arguments for tasks and keys.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
+        with thread_warnings.filtered("ignore", "Sending large graph"):
             return self._client.submit(function, *futures, key=f"spikefront-{secrets.token_hex(8)}")
 
 

@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 import time
-import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
@@ -13,6 +12,7 @@ from typing import Any
 
 import joblib
 
+from spikefront import thread_warnings
 from spikefront.errors import SpikefrontError
 
 
@@ -38,7 +38,7 @@ def as_completed(
 
 
 def _close_quietly(results: Generator[Any, None, None]) -> None:
-    with warnings.catch_warnings(action="ignore"):  # joblib warns of results left unused.
+    with thread_warnings.filtered("ignore"):  # joblib warns of results left unused.
         results.close()
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 import joblib
 from tqdm import tqdm
 
+from spikefront import thread_warnings
 from spikefront.errors import SpikefrontError
 from spikefront.runs import processes
 from spikefront.runs.cluster import Cluster
@@ -120,6 +121,7 @@ def _with_warnings(
 ) -> tuple[int, Result, list[str]]:
     """Run a numbered task, and bring back the warnings that would be lost in a worker's log."""
     *shared, (place, task) = arguments
-    with warnings.catch_warnings(record=True) as raised:
+    raised: dict[str, None] = {}
+    with thread_warnings.redirected(raised.setdefault):
         result = function(*shared, task)
-    return place, result, [str(warning.message) for warning in raised]
+    return place, result, list(raised)

@@ -8,7 +8,7 @@ from deap import tools
 from numpy.typing import NDArray
 
 from spikefront.evolution.genome import Expressed, Genome
-from spikefront.learning.randomness import deap_randomness
+from spikefront.learning.randomness import SeededDeap
 from spikefront.network import Population
 
 CONNECTION_BITS = 4
@@ -64,11 +64,11 @@ class GrayGenome(Genome[bytes]):
     def vary(self, parents: list[bytes], rng: np.random.Generator) -> list[bytes]:
         """Return children by uniform crossover of pairs, each with one bit flipped on average."""
         children = np.frombuffer(bytearray().join(parents), np.uint8).reshape(len(parents), -1)
-        with deap_randomness(rng):
-            for first, second in zip(children[::2], children[1::2], strict=False):
-                if rng.random() < CROSSOVER_PROBABILITY:
-                    _cross(first, second)
-            _flip(children.reshape(-1), 1 / children.shape[1], rng)
+        seeded = SeededDeap(rng)
+        for first, second in zip(children[::2], children[1::2], strict=False):
+            if rng.random() < CROSSOVER_PROBABILITY:
+                _cross(first, second, seeded)
+        _flip(children.reshape(-1), 1 / children.shape[1], rng, seeded)
         return [child.tobytes() for child in children]
 
     def express(self, individuals: Sequence[bytes]) -> Expressed:
@@ -113,19 +113,21 @@ class GrayGenome(Genome[bytes]):
         return b"".join(parts)
 
 
-def _flip(bits: NDArray[np.uint8], probability: float, rng: np.random.Generator) -> None:
+def _flip(
+    bits: NDArray[np.uint8], probability: float, rng: np.random.Generator, seeded: SeededDeap
+) -> None:
     """Bit-flip mutation in place. DEAP draws for each bit, so it is shown a random few of them.
 
     The chance to be shown times the chance to be flipped is `probability`, for each bit alone.
     """
     shown = min(1.0, 4 * probability)
     places = rng.choice(len(bits), rng.binomial(len(bits), shown), replace=False)
-    (bits[places],) = tools.mutFlipBit(bytearray(bits[places]), indpb=probability / shown)
+    (bits[places],) = seeded(tools.mutFlipBit)(bytearray(bits[places]), indpb=probability / shown)
 
 
-def _cross(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> None:
+def _cross(first: NDArray[np.uint8], second: NDArray[np.uint8], seeded: SeededDeap) -> None:
     """Uniform crossover in place. Swapping equal bits changes nothing, so DEAP sees the others."""
     (differ,) = (first != second).nonzero()
-    first[differ], second[differ] = tools.cxUniform(
+    first[differ], second[differ] = seeded(tools.cxUniform)(
         bytearray(first[differ]), bytearray(second[differ]), indpb=0.5
     )

@@ -39,7 +39,8 @@ function select(row) {
   drawDiagram(network.diagram, data.radius);
   drawConnections(network.diagram, data.weight);
   drawConfusion(network.confusion, data.classes);
-  showSample(sampled);
+  if (data.sampled.length) showSample(sampled);
+  else byId("verdict").textContent = "No class has enough rows to make up a typical one.";
 }
 
 function drawAll() {
