@@ -38,6 +38,7 @@ def recall_by_heart(data):
     [
         ("patient_id", "", {}),
         ("Subject", "S", {}),
+        ("subject#", "", {}),
         ("MouseID", "m", {}),
         ("recording id", "", {}),
         ("patient_id", "", {"drop": ["patient_id"]}),

@@ -149,6 +149,11 @@ def test_says_when_letters_may_be_misread(write):
     assert "Windows-1252" not in str(load_dataset(write(CLEAN.replace("ü", "u"))).notes)
 
 
+def test_valid_utf_8_is_never_taken_for_a_code_page(write):
+    rows = "".join(f"\u22120.{i},{'EU' if i % 2 else 'AS'},yes\n" for i in range(11, 51))
+    assert read_features(write("x,region,y\n" + rows), ["x"])["x"].iloc[0] == -0.11
+
+
 def test_decimal_commas_may_begin_far_down(write):
     X = read_features(write("a;b\n" + "1;2\n" * 300 + "1,5;2\n1.500,25;2\n"), ["a"])
     assert X["a"].tolist()[-3:] == [1, 1.5, 1500.25]

@@ -14,7 +14,7 @@ from spikefront.errors import DataError
 _SUBJECTS = "patient|subject|subj|participant|person|user|speaker|donor|animal|mouse|rat|monkey"
 _SURE_NAME = re.compile(
     rf"id|({_SUBJECTS}|row|sample|case|record|serial|customer|account) ?"
-    r"(id|(code )?(no|nr|num|number))"
+    r"(id|#|(code )?(no|nr|nbr|num|number))"
 )
 # With few values these may be categories, as "sensor id" is.
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|pid|sid")

@@ -19,7 +19,7 @@ from spikefront.data.layout import Reading
 from spikefront.data.names import listed, name_key
 from spikefront.errors import DataError, SpikefrontError
 
-# What spreadsheets write. Given every code page, a detector misreads tables with few words.
+# What spreadsheets write, by precedence. Free to rank, a detector misreads tables of few words.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ADVICE = "Name its encoding, as in --encoding shift_jis."
 _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -89,7 +89,8 @@ def _decode(name: str, content: bytes, encoding: str | None) -> tuple[str, tuple
     if encoding:
         return content.decode(encoding).removeprefix("\ufeff"), ()
     # Rows of digits and punctuation look like noise to the detector, hence no threshold.
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
+    fits = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100)
+    match = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
     if match is None or "\0" in str(match):
         raise DataError(f"{name} is in an unknown encoding, or is not a text table. {_ADVICE}")
     note = f"{name} is read as Windows-1252. Do letters look wrong? {_ADVICE}"
