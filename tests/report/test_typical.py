@@ -10,9 +10,11 @@ import spikefront as sf
 from spikefront.report.typical import typical_rows
 
 
-def shown(table, labels, decide=lambda rows: np.zeros(len(rows))):
+def shown(table, labels, decide=lambda rows: np.zeros(len(rows)), inputs=None):
+    coding = sf.fit_coding(table)
     chosen = SimpleNamespace(
-        coding=sf.fit_coding(table), decide=lambda rows: SimpleNamespace(label=decide(rows))
+        coding=coding.keeping(inputs) if inputs else coding,
+        decide=lambda rows: SimpleNamespace(label=decide(rows)),
     )
     front = SimpleNamespace(chosen=chosen, classifiers=[chosen])
     return typical_rows(front, table, np.array(labels), sorted(set(labels)))
@@ -48,3 +50,9 @@ def test_a_class_of_few_rows_gets_one_from_the_networks_answers_or_none(own):
     assert not is_own
     assert 15 < row["size"] < 30
     assert list(shown(table, labels)) == [0]
+
+
+def test_rows_count_as_different_by_columns_that_no_network_reads():
+    table = pd.DataFrame({"soil": list("aaaaabbbbb"), "depth": range(10)})
+    rows = shown(table, [0] * 5 + [1] * 5, inputs=[1])
+    assert rows == {0: ({"soil": "a"}, True), 1: ({"soil": "b"}, True)}

@@ -39,8 +39,12 @@ def typical_rows(
     given = front.chosen.decide(random_rows.reindex(columns=table.columns)).label
     found = {}
     for label in classes:
-        rows = used.iloc[rng.permutation(np.flatnonzero(labels == label))[:_MOST_ROWS]]
-        is_own = len(rows.drop_duplicates()) >= _FEWEST_ROWS
+        places = rng.permutation(np.flatnonzero(labels == label))[:_MOST_ROWS]
+        rows = used.iloc[places]
+        # The columns in use are quicker to compare, and mostly suffice.
+        is_own = any(
+            len(part.iloc[places].drop_duplicates()) >= _FEWEST_ROWS for part in (used, table)
+        )
         if is_own or (given == label).any():
             row = _middle(rows if is_own else random_rows[given == label], text)
             found[label] = _unlike(used, row, text), is_own
