@@ -55,6 +55,18 @@ def test_a_teacher_reaches_the_goal_and_drifts_on():
     assert (learning.weights - learning.history[-20])[range(4), LABELS].min() > 0.02
 
 
+@pytest.mark.parametrize(
+    "rule", [MODIFIED, TeacherHebbian(margin=10, batch_size=1, rate=0.1)], ids=["modified", "plain"]
+)
+@pytest.mark.parametrize("stops", [True, False])
+def test_it_is_the_margin_that_ends_either_rule(rule, stops):
+    rule = rule.replace(updates=80, stops=stops)
+    learning = rule.train(xor(), RULES, RATES, LABELS, np.full((4, 2), 0.2))
+    at_goal = learning.history[np.flatnonzero(learning.unmet).max() + 1]
+    assert not learning.unmet[-20:].any()
+    assert (learning.weights == at_goal).all() == stops
+
+
 def test_the_window_can_be_swapped():
     rule = MODIFIED.replace(window="stdp_multiplicative")
     learning = rule.train(xor(), RULES, RATES, LABELS, np.full((4, 2), 0.5))

@@ -49,6 +49,8 @@ class _Hebbian(Record, ABC):
     window: StoredSynapse = pydantic.Field(default_factory=lambda: built_in(Synapse, "stdp"))
     #: The goal: the right output leads each other by this many spikes.
     margin: pydantic.PositiveFloat = 3.0
+    #: Whether samples that have reached the goal leave the weights alone.
+    stops: bool = True
     #: The number of updates, each from one batch of samples.
     updates: pydantic.NonNegativeInt = 40
     batch_size: pydantic.PositiveInt = 128
@@ -90,13 +92,17 @@ class _Hebbian(Record, ABC):
             batch = batches[update % len(batches)]
             # Weights that have not moved since a batch was last seen would give the same again.
             if settled < len(batches):
-                rivals = layer.rivals(batch, history[-1], self.margin)
-                changes = self._changes(layer, batch, rivals, history[-1], update)
-                settled = 0 if len(changes) else settled + 1
+                rivals, lead = layer.race(batch, history[-1])
+                taught = (lead < self.margin) | (not self.stops)
+                settled = 0 if taught.any() else settled + 1
+            changes = np.empty((0, *history[0].shape))
+            if not settled:
+                changes = self._changes(layer, batch[taught], rivals[taught], history[-1], update)
+                changes /= len(batch)
             step = changes.sum(axis=0)
             step = _balance(step, layer.activity) if balanced else step
             history.append((history[-1] + step).clip(0, 1))
-            unmet.append(rivals.any(axis=1).mean())
+            unmet.append((lead < self.margin).mean())
             depression.append(changes.clip(max=0).sum())
         return WeightHistory(np.array(history), np.array(unmet), np.array(depression))
 
@@ -110,8 +116,8 @@ class _Hebbian(Record, ABC):
 class ModifiedHebbian(_Hebbian):
     """The paper's rule, with no teacher: STDP for the right output and anti-STDP for its rival.
 
-    The rival is the wrong output with the most spikes. Only samples that have not reached the goal
-    change the weights, so updates end once all have.
+    The rival is the wrong output with the most spikes. If it `stops`, updates end once all samples
+    have reached the goal.
     """
 
     #: What revives a right output that is silent, as far as its parameter ``rescue`` says.
@@ -132,13 +138,9 @@ class ModifiedHebbian(_Hebbian):
     def _changes(
         self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
-        unmet = rivals.any(axis=1)
-        if not unmet.any():
-            return np.empty((0, *weights.shape))
-        batch, rivals = batch[unmet], rivals[unmet]
         right = layer.right[batch]
         # Equal rivals share the anti-STDP, or with many classes it would silence all outputs.
-        polarity = right - rivals / rivals.sum(axis=1, keepdims=True)
+        polarity = right - rivals / rivals.sum(axis=1, keepdims=True).clip(1)
         models, values = [self.window], {"polarity": polarity}
         if self.rescue is not None:
             models.append(self.rescue)
@@ -147,16 +149,17 @@ class ModifiedHebbian(_Hebbian):
         # A window acts once for each output spike, which would make the busiest output the most
         # plastic. A silent output's change grows with the length of the sample instead.
         spikes = np.where(counts > 0, counts, layer.peak_count)
-        rate = self.rate * (1 - self.fading * update / self.updates) / len(batch)
+        rate = self.rate * (1 - self.fading * update / self.updates)
         return np.asarray(changes * (rate / spikes)[:, None])
 
 
 class TeacherHebbian(_Hebbian):
     """Plain supervised Hebbian learning: a teacher train makes the right output fire, under STDP.
 
-    It knows no goal, so its weights drift on. `margin` only measures its progress.
+    Unless it `stops`, its weights drift on, and `margin` only measures its progress.
     """
 
+    stops: bool = False
     teacher_hz: pydantic.PositiveFloat = 50.0
     #: The teacher's weight, in output weights.
     teacher_weight: pydantic.PositiveFloat = 4.0
@@ -179,7 +182,7 @@ class TeacherHebbian(_Hebbian):
             {"polarity": right * 1.0},
             self.teacher_weight,
         )
-        return changes * (self.rate / len(batch))
+        return changes * self.rate
 
 
 def _balance(step: Floats, activity: Floats) -> Floats:

@@ -37,8 +37,8 @@ class OutputLayer:
         self._frozen = design.output_layer(weights, simulator).circuit
         self._plastic: Circuit | None = None
 
-    def rivals(self, batch: Labels, weights: Floats, margin: float) -> Bools:
-        """Mark the busiest wrong outputs, unless the right one leads by `margin`."""
+    def race(self, batch: Labels, weights: Floats) -> tuple[Bools, Ints]:
+        """Mark each sample's busiest wrong outputs, and return the right one's lead in spikes."""
         fields = self._frozen.fields.copy()
         fields[..., 0] = weights.ravel() * self._gain
         counts = self.simulator.run_trains(
@@ -46,9 +46,7 @@ class OutputLayer:
         ).counts
         right = self.right[batch]
         busiest = np.where(right, -1, counts).max(axis=1, keepdims=True)
-        return np.asarray(
-            (counts == busiest) & (busiest > counts[right][:, None] - margin) & ~right
-        )
+        return (counts == busiest) & ~right, counts[right] - busiest[:, 0]
 
     def plastic(
         self,
