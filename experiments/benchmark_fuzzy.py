@@ -2,7 +2,9 @@
 
 The work is one fold of 5-fold cross-validation. Every simulation that it asks for is recorded.
 Brian2 then runs the middle-sized call of each stage, and its time is scaled to the stage's samples.
-Only Brian2's simulation loop counts, and all times are CPU times. There are three baselines:
+Only Brian2's simulation loop counts, and all times are CPU times. Each stage takes the faster of
+double and single precision, unless single changes more than 0.1% of its spike counts. Brian2's
+projects stay in the cache, so a second run builds nothing. There are three baselines:
 
 one by one     the whole network on one sample after another, as such networks are usually written
 batched        the whole network, with the samples of a batch side by side
@@ -12,49 +14,75 @@ same calls     also our shortcut: during learning, the rules' spikes are replaye
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import pandas as pd
-from common import Claim, Experiment, options, positive
+from common import Claim, Experiment, formatted, options, positive
 from common.fuzzy import TABLES, folds
-from common.fuzzy_brian2 import replay
+from common.fuzzy_brian2 import Replayed, replay
 from common.machine import hardware
+from common.stock import KEPT_SPIKES, PRECISIONS
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 import spikefront as sf
-from spikefront.files import cache_folder
+from spikefront.coding import regular_trains
 from spikefront.fuzzy import Design
-from spikefront.simulation.trains import TrainJob
+from spikefront.simulation import TrainJob
 
 GOAL = 10
+#: Our time and Brian2's, as columns and in words.
+PAIRS = [
+    ("whole", "one_by_one", "all of `fit` and `predict`", "one sample after another"),
+    ("whole", "batched", "all of `fit` and `predict`", "a batch of samples in one network"),
+    ("simulator", "same_calls", "the simulator alone", "batched, and replaying the rules' spikes"),
+]
+
+
+class Recorder(sf.Simulator):
+    """A simulator that keeps each job that it runs, with its CPU time."""
+
+    def __init__(self, design: Design):
+        super().__init__(design.neuron, design.duration_ms, design.dt_ms)
+        self.calls: list[tuple[TrainJob, float]] = []
+
+    def run_trains(self, job: TrainJob) -> Any:
+        began = time.process_time()
+        result = super().run_trains(job)
+        self.calls.append((job, time.process_time() - began))
+        return result
 
 
 class Work:
-    """Training and prediction on one fold, with the simulations that they ask for."""
+    """Training and prediction on one fold."""
 
     def __init__(self, name: str, quick: bool):
         self.training, self.test = next(folds(name, repeats=1))
-        self.design = Design(duration_ms=50) if quick else Design()
+        settings: dict[str, Any] = {"duration_ms": 50} if quick else {}
+        self.design = Design(**settings)
+        self.recorder = recorder = Recorder(self.design)
 
-    def run(self) -> tuple[float, float, dict[str, list[TrainJob]]]:
-        """Return the whole time, the time in the simulator, and the jobs of each stage."""
-        stages: dict[str, list[TrainJob]] = {}
-        run_trains, seconds = sf.Simulator.run_trains, []
+        class Recorded(Design):
+            def simulator(self, *_: Any, **__: Any) -> sf.Simulator:
+                return recorder
 
-        def recorded(simulator: sf.Simulator, job: TrainJob) -> Any:
-            began = time.process_time()
-            result = run_trains(simulator, job)
-            seconds.append(time.process_time() - began)
-            stages.setdefault(stage_of(job), []).append(job)
-            return result
+        self.recorded = Recorded(**settings)
 
-        with mock.patch.object(sf.Simulator, "run_trains", recorded):
-            began = time.process_time()
-            sf.FuzzySpikingClassifier(design=self.design).fit(*self.training).predict(self.test[0])
-            return time.process_time() - began, sum(seconds), stages
+    def whole_s(self) -> float:
+        """Return the time of ``fit`` and ``predict``."""
+        began = time.process_time()
+        sf.FuzzySpikingClassifier(design=self.design).fit(*self.training).predict(self.test[0])
+        return time.process_time() - began
+
+    def calls(self) -> list[tuple[TrainJob, float]]:
+        """Return the simulations that this work needs, with their times."""
+        self.recorder.calls = []
+        fitted: Any = sf.evolve(*self.training, sf.FuzzyMethod(design=self.recorded)).chosen
+        trains = regular_trains(fitted.coding.apply(self.test[0]), self.design.duration_ms)
+        self.recorder.spike_trains(fitted.network, trains, fitted.wired().pathways)
+        return self.recorder.calls
 
 
 def stage_of(job: TrainJob) -> str:
@@ -75,25 +103,49 @@ def spelled_out(job: TrainJob, n_samples: int | None = None) -> TrainJob:
     return job._replace(inputs=inputs, fields=fields, keep_fields=True)
 
 
-def compare(name: str, repeats: int, quick: bool) -> dict[str, Any]:
+def time_brian2(
+    jobs: list[TrainJob], simulator: sf.Simulator, folder: Path | None, repeats: int
+) -> tuple[Replayed, list[str], list[float]]:
+    """Return the replay in double precision, and each job's faster precision and its time."""
+    runs = {}
+    for precision in PRECISIONS:
+        arguments = simulator.neuron, simulator.clock, jobs, precision
+        if folder:
+            with ProcessPoolExecutor(1) as pool:
+                runs[precision] = pool.submit(
+                    replay, *arguments, folder / precision, repeats
+                ).result()
+        else:
+            runs[precision] = replay(*arguments, None, repeats)
+    double, single = runs["double"], runs["single"]
+    kept = [
+        np.mean(a == b) >= KEPT_SPIKES for a, b in zip(single.counts, double.counts, strict=True)
+    ]
+    faster = np.less(single.loops_s, double.loops_s) & kept
+    precisions = np.where(faster, "single", "double").tolist()
+    return double, precisions, np.where(faster, single.loops_s, double.loops_s).tolist()
+
+
+def compare(name: str, repeats: int, quick: bool, standalone: bool) -> dict[str, Any]:
     work = Work(name, quick)
-    with threadpool_limits(1):
-        runs = [work.run() for _ in range(repeats + 1)][1:]  # The first compiles.
-    whole_s, simulator_s = np.median([run[:2] for run in runs], axis=0)
-    stages, simulator = runs[0][2], work.design.simulator()
+    with threadpool_limits(1):  # The first run compiles, and measures the design's weights.
+        whole_s = np.median([work.whole_s() for _ in range(repeats + 1)][1:])
+        runs = [work.calls() for _ in range(repeats + 1)][1:]
+    simulator_s = np.median([sum(seconds for _, seconds in calls) for calls in runs])
+    stages: dict[str, list[TrainJob]] = {}
+    for job, _ in runs[0]:
+        stages.setdefault(stage_of(job), []).append(job)
     typical = {
         stage: spelled_out(sorted(jobs, key=lambda job: len(job.inputs))[len(jobs) // 2])
         for stage, jobs in stages.items()
     }
     typical["alone"] = spelled_out(typical["whole network"], 1)
-    arguments = simulator.neuron, simulator.clock, list(typical.values())
-    if quick:
-        stock = replay(*arguments, None, 1)
-    else:
-        with ProcessPoolExecutor(1) as pool:
-            folder = cache_folder() / "benchmark" / f"fuzzy-{name}"
-            stock = pool.submit(replay, *arguments, folder, 5).result()
-    each_s = {s: t / len(typical[s].inputs) for s, t in zip(typical, stock.loops_s, strict=True)}
+    simulator, folder = work.design.simulator(), f"fuzzy-{name}{'-quick' * quick}"
+    project = sf.cache_folder() / "benchmark" / folder if standalone else None
+    stock, precisions, loops_s = time_brian2(
+        [*typical.values()], simulator, project, 1 if quick else 5
+    )
+    each_s = {s: t / len(typical[s].inputs) for s, t in zip(typical, loops_s, strict=True)}
     samples = {stage: sum(len(job.inputs) for job in jobs) for stage, jobs in stages.items()}
     same_s = sum(each_s[stage] * count for stage, count in samples.items())
     # A whole network runs the rules in each presentation, and needs no separate pass for them.
@@ -110,6 +162,9 @@ def compare(name: str, repeats: int, quick: bool) -> dict[str, Any]:
         "same_calls_ms": 1e3 * same_s,
         "equal_counts": np.hstack([(own.counts == c).ravel() for own, c, _ in pairs]).mean(),
         "weight_difference": max(np.abs(own.fields[..., 0] - w).max() for own, _, w in pairs),
+        "single_stages": "; ".join(
+            s for s, p in zip(typical, precisions, strict=True) if p == "single"
+        ),
         "brian2_build_s": stock.build_s,
     }
 
@@ -118,17 +173,25 @@ def first_use(quick: bool) -> float:
     """Return how much longer the first training takes: it checks the models and compiles."""
     work, marks = Work("iris", quick), [time.perf_counter()]
     for _ in range(2):
-        work.run()
+        work.whole_s()
         marks.append(time.perf_counter())
     return float(-np.diff(marks, 2)[0])
 
 
+def for_the_manual(table: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.DataFrame(
+        (row["table"], *words, row[f"ours_{ours}_ms"], row[f"{theirs}_ms"])
+        for _, row in table.iterrows()
+        for ours, theirs, *words in PAIRS
+    ).set_axis(["table", "ours", "Brian2", "ours (ms)", "Brian2 (ms)"], axis=1)
+    rows["times Brian2"] = rows["Brian2 (ms)"] / rows["ours (ms)"]
+    styles = ["{}", "{}", "{}", "{:.0f}", "{:,.0f}", "**{:.1f}**"]
+    return formatted(rows, {n: (n, style) for n, style in zip(rows.columns, styles, strict=True)})
+
+
 def claims(table: pd.DataFrame) -> Iterator[Claim]:
-    for ours, theirs, words in (
-        ("whole", "one_by_one", "All of fit and predict against Brian2's loop, one by one"),
-        ("whole", "batched", "All of fit and predict against Brian2's loop, batched"),
-        ("simulator", "same_calls", "Our simulator against Brian2's loop, on the same calls"),
-    ):
+    for ours, theirs, what, how in PAIRS:
+        words = f"Ours ({what}) is at least {GOAL} times as fast as Brian2's loop ({how})"
         times = table[f"{theirs}_ms"] / table[f"ours_{ours}_ms"]
         measured = ", ".join(f"{n} {t:.1f}" for n, t in zip(table["table"], times, strict=True))
         yield Claim(words, f"target: {GOAL} times or more", measured, times.min() >= GOAL)
@@ -137,7 +200,7 @@ def claims(table: pd.DataFrame) -> Iterator[Claim]:
         "Both give the same spike counts and weights",
         "target: 99.9% of counts",
         f"{equal:.3%} of counts; weights within {apart:.1g}",
-        equal >= 0.999 and apart < 1e-6,
+        equal >= KEPT_SPIKES and apart < 1e-6,
     )
 
 
@@ -145,7 +208,9 @@ def main(experiment: Experiment) -> None:
     args, quick = experiment.args, experiment.quick
     experiment.table("hardware", hardware(), show=True)
     names, repeats = (["iris"], 1) if quick else (args.tables, args.repeats)
-    table = pd.DataFrame([compare(name, repeats, quick) for name in names])
+    table = pd.DataFrame(
+        [compare(name, repeats, quick, args.standalone or not quick) for name in names]
+    )
     if not quick:
         with (
             tempfile.TemporaryDirectory() as cache,
@@ -153,6 +218,7 @@ def main(experiment: Experiment) -> None:
         ):
             table["ours_first_use_s"] = pool.submit(first_use, quick).result()
     experiment.table("fuzzy", table, show=True)
+    experiment.markdown("fuzzy", for_the_manual(table))
     experiment.claims(claims(table))
 
 
@@ -160,5 +226,6 @@ if __name__ == "__main__":
     parser = options(__doc__, neuron=None, jobs=False)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=["iris", "cancer"])
     parser.add_argument("--repeats", type=positive, default=11, help="our runs (%(default)s)")
+    parser.add_argument("--standalone", action="store_true", help="compile Brian2 in a quick run")
     with Experiment(parser.parse_args()) as experiment:
         main(experiment)

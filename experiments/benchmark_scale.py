@@ -1,8 +1,11 @@
-"""Time and peak memory of each feature, at a large size and at a tenth of it.
+"""The time of each feature and the memory that it adds, at a large size and at a tenth of it.
 
 Each case runs in a process of its own, on one core, with a warm kernel cache unless it says
 otherwise. Tables are random, with ten informative features. Searches run a fixed few generations,
 so that the two sizes do the same amount of searching.
+
+Added memory is the peak during the work, less what the process held before it: the table, and the
+libraries that a small run of the case loaded. Times of cases are CPU times. Needs Linux with glibc.
 """
 
 import os
@@ -18,8 +21,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import Claim, Experiment, options
-from common.machine import hardware, peak_mb
+from common import Claim, Experiment, formatted, options
+from common.machine import added_mb, hardware, peak_mb
 from joblib.externals.loky import ProcessPoolExecutor
 
 import spikefront as sf
@@ -27,6 +30,8 @@ from spikefront.data import Dataset
 from spikefront.report import write_report
 
 Work = Callable[[], Any]
+#: Less added memory than this counts as this much: it is within the allocator's own noise.
+LEAST_MB = 1.0
 
 
 def table(n_rows: int, n_features: int = 20, n_classes: int = 3) -> tuple[Any, Any]:
@@ -108,13 +113,30 @@ CASES: dict[str, tuple[Callable[[int], Work], int]] = {
     "spike trains: ms": (spike_trains, 5000),
 }
 
+#: The headings and formats of the manual's tables.
+COLUMNS = {
+    "case": ("case: what grows", "{}"),
+    "command": ("command", "{}"),
+    "size": ("size", "{:,}"),
+    "seconds": ("seconds", "{:.2g}"),
+    "added_mb": ("added MB", "{:,.1f}"),
+    "tenth_seconds": ("seconds at a tenth", "{:.2g}"),
+    "tenth_added_mb": ("added MB at a tenth", "{:,.1f}"),
+}
 
-def measure(name: str, size: int) -> dict[str, float]:
-    """Return a case's time, and the peak memory of its process, table and libraries included."""
-    work = CASES[name][0](size)
-    began = time.perf_counter()
-    work()
-    return {"seconds": time.perf_counter() - began, "peak_mb": peak_mb()}
+
+def measure(name: str, size: int, small: int) -> dict[str, float]:
+    """Return a case's time and added memory, after a `small` run; and its process's peak."""
+    make = CASES[name][0]
+    make(small)()
+    work, seconds = make(size), []
+
+    def timed() -> None:
+        began = time.process_time()
+        work()
+        seconds.append(time.process_time() - began)
+
+    return {"added_mb": added_mb(timed), "seconds": seconds[0], "peak_mb": peak_mb()}
 
 
 def leak_mb(n_fits: int) -> float:
@@ -148,7 +170,7 @@ def commands(folder: Path) -> Iterator[dict[str, Any]]:
     for case, arguments in {
         "--help": "--help",
         "evolve cancer --preset jin2007, cold cache": "evolve cancer --preset jin2007 --out a",
-        "the same, warm cache": "evolve cancer --preset jin2007 --out b",
+        "evolve cancer --preset jin2007, warm cache": "evolve cancer --preset jin2007 --out b",
         "evolve, 500 rows": "evolve train.csv --out c",
         "fuzzy, 500 rows, first use": "fuzzy train.csv --out d",
         "predict one row": "predict c one.csv",
@@ -164,13 +186,14 @@ def main(experiment: Experiment) -> None:
     rows = []
     for name in ["first spikes: networks"] if quick else experiment.args.only or CASES:
         size = 20 if quick else CASES[name][1]
-        tenth, whole = (run(measure, name, n) for n in (size // 10, size))
+        tenth, whole = (run(measure, name, n, max(1, size // 100)) for n in (size // 10, size))
         tenth = {f"tenth_{key}": value for key, value in tenth.items()}
         rows.append({"case": name, "size": size, **whole, **tenth})
     scale = pd.DataFrame(rows).set_index("case", drop=False)
-    experiment.table("scale", scale, show=True)
+    experiment.table("scale", scale)
+    experiment.markdown("scale", formatted(scale, COLUMNS))
     growth = scale["seconds"] / scale["tenth_seconds"]
-    swelling = scale["peak_mb"] / scale["tenth_peak_mb"]
+    swelling = scale["added_mb"] / scale["tenth_added_mb"].clip(lower=LEAST_MB)
     claims = [
         Claim(
             f"At ten times the size, {what} grows at most tenfold",
@@ -178,14 +201,23 @@ def main(experiment: Experiment) -> None:
             f"at most {ratio.max():.1f} times ({ratio.idxmax()})",
             ratio.max() <= 10,
         )
-        for what, ratio in (("time", growth), ("peak memory", swelling))
+        for what, ratio in (("time", growth), ("the memory that the work adds", swelling))
     ]
     if not quick and not experiment.args.only:
         with tempfile.TemporaryDirectory() as folder:
-            experiment.table("commands", pd.DataFrame(commands(Path(folder))), show=True)
+            timed = pd.DataFrame(commands(Path(folder)))
+        experiment.table("commands", timed)
+        experiment.markdown(
+            "commands", formatted(timed, COLUMNS | {"peak_mb": ("peak MB", "{:,.0f}")})
+        )
         leaked, peak = alone(leak_mb, 8), scale["peak_mb"]["predict: rows"]
         claims += [
-            Claim("A million rows take under 1 GB", "target", f"{peak:.0f} MB", peak < 1000),
+            Claim(
+                "Predicting a million rows peaks under 1 GB in all",
+                "target",
+                f"{peak:.0f} MB",
+                peak < 1000,
+            ),
             Claim("Eight more fits add under 10 MB", "target", f"{leaked:.1f} MB", leaked < 10),
         ]
     experiment.claims(claims)

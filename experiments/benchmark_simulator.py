@@ -1,10 +1,14 @@
 """Time Simulator.first_spikes beside stock Brian2 and a plain Numba loop, one core each.
 
 A call simulates 100 random networks on 525 samples, for 50 ms in steps of 0.1 ms. Our time is the
-median of the whole public call, on new networks and inputs each time. Brian2's is the best of
-three runs of its simulation loop alone, on the faster of Cython and C++ standalone. Brian2 computes
-in its default, double precision. Times are CPU times, except for those of threads and of first use.
-Peak memory is an upper bound for a whole process. Needs the extra "benchmark".
+median of the whole public call, on new networks and inputs each time. Brian2's is that of its
+simulation loop alone. It runs once on Cython and once as C++ standalone, each in double and in
+single precision. Single counts only where 99.9% of its spikes are those of double, as ours must be.
+The fastest then runs twice more, and its best time counts. Brian2's compiled code stays in the
+cache, so a second run builds nothing.
+
+Times are CPU times, except for those of threads and of first use. Peak memory is an upper
+bound for a whole process. Needs the extra "benchmark".
 """
 
 import tempfile
@@ -12,19 +16,20 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import Claim, Experiment, numba_loop, options, positive
-from common.batched_brian2 import BatchedBrian2, Floats, agreement
+from common import Claim, Experiment, Floats, formatted, numba_loop, options, positive
+from common.batched_brian2 import BatchedBrian2, Timed, agreement
 from common.machine import hardware, peak_mb
+from common.stock import KEPT_SPIKES, PRECISIONS
 from joblib.externals.loky import ProcessPoolExecutor
 from tqdm import tqdm
 
 import spikefront as sf
-from spikefront.files import cache_folder
 
 OWN_NEURON = str(Path(__file__).parent / "common" / "own_neuron.toml")
 NEURONS = ["srm_alpha", "lif", "izhikevich", "adex", OWN_NEURON]
@@ -64,6 +69,34 @@ class Case:
         return one_ms / two_ms
 
 
+def time_brian2(
+    case: Case, baselines: dict[str, Callable[..., Any]], spikes_ms: Floats
+) -> dict[str, Any]:
+    """Return each time of Brian2, the least that keeps its spikes, and our agreement with it."""
+    simulator = sf.Simulator(case.neuron)
+    work, name = case.draw(simulator, seed=0), f"{simulator.neuron.name}-{case.shape}"
+
+    def run(target: str, precision: str, repeats: int = 1) -> Timed:
+        baseline = BatchedBrian2(simulator.neuron, simulator.clock, target, precision)
+        folder = sf.cache_folder() / "benchmark" / f"{name}-{precision}{'-quick' * case.quick}"
+        return Timed(*baselines[target](baseline.run, *work, repeats, folder))
+
+    runs = {way: run(*way) for way in product(baselines, PRECISIONS)}
+    if not runs:
+        return {"brian2_ms": np.nan, "agreement": np.nan}
+    kept = {way: agreement(runs[way].spikes_ms, runs[way[0], "double"].spikes_ms) for way in runs}
+    best = min((way for way in runs if kept[way] >= KEPT_SPIKES), key=lambda way: runs[way].loop_s)
+    again = runs[best] if case.quick else run(*best, repeats=2)
+    return {
+        **{f"{target}_{precision}_ms": 1e3 * r.loop_s for (target, precision), r in runs.items()},
+        "single_agreement": min(kept.values()),
+        "brian2_ms": 1e3 * min(runs[best].loop_s, again.loop_s),
+        "target": best[0],
+        "precision": best[1],
+        "agreement": min(agreement(spikes_ms, runs[t, "double"].spikes_ms) for t in baselines),
+    }
+
+
 def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) -> dict[str, Any]:
     """Return a row of the table. `baselines` says how to call a function for each Brian2 target."""
     simulator = sf.Simulator(case.neuron)
@@ -71,13 +104,7 @@ def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) 
         raise sf.SpikefrontError(f"{case.neuron} does not run on the compiled backend here.")
     networks, input_ms = case.draw(simulator, seed=0)
     spikes_ms, name = simulator.first_spikes(networks, input_ms), simulator.neuron.name
-    loops_ms, agreements = {}, []
-    for target, call in baselines.items():
-        baseline = BatchedBrian2(simulator.neuron, simulator.clock, target)
-        folder = cache_folder() / "benchmark" / f"{name}-{case.shape}"
-        timed = call(baseline.run, networks, input_ms, 1 if case.quick else 3, folder)
-        loops_ms[f"{target}_ms"] = 1e3 * timed.loop_s
-        agreements.append(agreement(spikes_ms, timed.spikes_ms))
+    brian2 = time_brian2(case, baselines, spikes_ms)
     ours_ms = case.median_ms(simulator.first_spikes, repeats)
     row = {
         "neuron": name,
@@ -85,9 +112,8 @@ def compare(case: Case, repeats: int, baselines: dict[str, Callable[..., Any]]) 
         "shape": case.shape,
         "connections": np.mean([network.n_connections for network in networks]),
         "ours_ms": ours_ms,
-        **loops_ms,
-        "times_brian2": min(loops_ms.values(), default=np.nan) / ours_ms,
-        "agreement": min(agreements, default=np.nan),
+        **brian2,
+        "times_brian2": brian2["brian2_ms"] / ours_ms,
         "two_threads": case.two_threads(repeats),
         "two_threads_tenfold": replace(case, n_samples=10 * case.n_samples).two_threads(repeats),
     }
@@ -132,6 +158,21 @@ def from_cold(*call: Any) -> Any:
         return in_process_of(pool)(*call)
 
 
+def for_the_manual(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "neuron": ("neuron", "`{}`"),
+        "shape": ("networks", "{}"),
+        "ours_ms": ("ours (ms)", "{:.3g}"),
+        "brian2_ms": ("Brian2 (ms)", "{:,.0f}"),
+        "precision": ("its precision", "{}"),
+        "times_brian2": ("times Brian2", "**{:.0f}**"),
+        "numba_ms": ("Numba (ms)", "{:.0f}"),
+        "two_threads": ("two threads against one", "{:.1f}"),
+        "two_threads_tenfold": ("the same on 5,250 samples", "{:.1f}"),
+    }
+    return formatted(table, columns)
+
+
 def claims(table: pd.DataFrame, first: pd.DataFrame) -> Iterator[Claim]:
     def at_least(claim: str, rows: pd.DataFrame, column: str, goal: float) -> Iterator[Claim]:
         if len(rows := rows.dropna(subset=column)):
@@ -146,7 +187,7 @@ def claims(table: pd.DataFrame, first: pd.DataFrame) -> Iterator[Claim]:
             ("nonlinear neurons", rows[~rows["linear"]], 25),
         ):
             yield from at_least(f"Times Brian2 for {kind}, {shape}", own, "times_brian2", goal)
-    yield from at_least("Share of spikes on Brian2's step", table, "agreement", 0.999)
+    yield from at_least("Share of spikes on Brian2's step", table, "agreement", KEPT_SPIKES)
     dense = table[table["shape"] == "dense"]
     yield from at_least("Two threads against one, dense", dense, "two_threads", 1.7)
     yield from at_least("The same on ten times the samples", dense, "two_threads_tenfold", 1.7)
@@ -172,14 +213,18 @@ def main(experiment: Experiment) -> None:
     cases = [Case(neuron, shape, quick) for neuron in neurons for shape in shapes]
     with ProcessPoolExecutor(1) as cython, ProcessPoolExecutor(1) as standalone:
         pools = dict(zip(TARGETS, (cython, standalone), strict=True))
-        baselines = {target: in_process_of(pools[target]) for target in args.brian2}
-        repeats = args.repeats
-        if quick:
-            baselines, repeats = {"numpy": here}, 1
+        targets = args.brian2 if quick or args.brian2 is not None else TARGETS
+        baselines = {t: in_process_of(pools[t]) for t in targets or ()}
+        baselines = baselines or ({"numpy": here} if quick else {})
+        repeats = 1 if quick else args.repeats
         table = pd.DataFrame(
             [compare(case, repeats, baselines) for case in tqdm(cases, disable=None, leave=False)]
         )
     experiment.table("simulator", table, show=True)
+    experiment.markdown("simulator", for_the_manual(table))
+    for linear, times in table.groupby("linear")["times_brian2"]:
+        kind = "linear" if linear else "nonlinear"
+        print(f"All rows of {kind} neurons: {times.min():.0f} to {times.max():.0f} times Brian2.")
     experiment.claims(claims(table, first))
 
 
@@ -187,9 +232,7 @@ if __name__ == "__main__":
     parser = options(__doc__, neuron=None, jobs=False)
     parser.add_argument("--neuron", nargs="+", help="names or model files (all, and a user's own)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, help="kinds of network (all)")
-    parser.add_argument(
-        "--brian2", nargs="*", choices=TARGETS, default=TARGETS, help="Brian2's targets (both)"
-    )
+    parser.add_argument("--brian2", nargs="*", choices=TARGETS, help="Brian2's targets (both)")
     parser.add_argument("--repeats", type=positive, default=21, help="our calls (%(default)s)")
     parser.add_argument("--no-cold", action="store_true", help="skip compile time and memory")
     with Experiment(parser.parse_args()) as experiment:

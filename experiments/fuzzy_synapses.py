@@ -7,14 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from common import Claim, Experiment, options
+from common import Claim, Experiment, Floats, options
 from matplotlib.figure import Figure
 
 import spikefront as sf
 from spikefront import plots
-from spikefront.arrays import Floats
-from spikefront.coding.rates import regular_trains
-from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE
+from spikefront.coding import regular_trains
+from spikefront.plots import BLUE, GREEN, GREY, ORANGE
 
 #: Keeps the efficacy of the latest spike, where a script can read it.
 METER = {"equations": "passed : 1", "on_pre": "passed = efficacy"}
@@ -93,15 +92,15 @@ def claims(curves: dict[str, pd.DataFrame]) -> Iterator[Claim]:
     both = curves["dynamics"].query("curve == 'both'")
     best, ends = both.iloc[both["y"].argmax()], both["y"].iloc[[0, -1]].max()
     yield Claim(
-        "A synapse with depression and facilitation has a best frequency",
-        "it has",
+        "A synapse with depression and facilitation is over 1.5 times as strong at its best rate",
+        "it has a best frequency",
         f"{best['x']:.0f} Hz, with {best['y'] / ends:.1f} times the efficacy at 2 or 200 Hz",
         best["y"] > 1.5 * ends,
     )
     fields = curves["fields"]
     peaks = fields.reset_index().loc[lambda t: t.groupby("curve", sort=False)["y"].idxmax(), "x"]
     yield Claim(
-        "Each receptive field peaks at its centre",
+        "Each receptive field peaks within 3% of its centre",
         "60 and 100 Hz",
         ", ".join(f"{peak:.1f}" for peak in peaks),
         np.allclose(peaks, [60, 100, 60, 100], rtol=0.03),

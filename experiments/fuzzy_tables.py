@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter
 
 import spikefront as sf
 from spikefront import plots
-from spikefront.plots.style import BLUE, GREY, ORANGE
+from spikefront.plots import BLUE, GREY, ORANGE
 from spikefront.runs import run_jobs
 
 #: Limits on the conditions, as shares of those of the full rule base.
@@ -61,16 +61,16 @@ def claims(rows: pd.DataFrame) -> Iterator[Claim]:
         full, half = (own[own["rule_base"] == key].set_index("fold") for key in ("full", "0.5"))
         accuracy, silent = 1 - full["error"].mean(), full["silent"].mean()
         yield Claim(
-            f"The full rule base classifies {name}",
-            "target: 95% or more, and at most 2% silent",
+            f"The full rule base gets 95% of {name} right, with at most 2% silent",
+            "target",
             f"{accuracy:.1%}, {silent:.1%} silent, {full['conditions'].mean():.0f} conditions",
             accuracy >= 0.95 and silent <= 0.02,
         )
         if len(half):
             lost = (half["error"] - full["error"]).mean(skipna=False)
             yield Claim(
-                f"At most half the conditions keep the accuracy on {name}",
-                f"target: 95% or more, and within {TOLERANCE:.0%} of the full rule base",
+                f"At most half the conditions get 95% of {name} right, and lose at most a point",
+                "target",
                 f"{accuracy - lost:.1%} with {half['conditions'].mean():.1f} conditions",
                 lost <= TOLERANCE and accuracy - lost >= 0.95,
             )

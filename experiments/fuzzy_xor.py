@@ -12,11 +12,13 @@ from common.xor import LABELS, RATES_HZ, RULES, VARIANTS
 from matplotlib.figure import Figure
 
 from spikefront import plots
-from spikefront.coding.rates import regular_trains
+from spikefront.coding import regular_trains
 from spikefront.fuzzy import Design, WeightHistory
-from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE
+from spikefront.plots import BLUE, GREEN, GREY, ORANGE
 
 FIRST_SEED = 1000
+#: The most that a weight may move after the goal, for a rule that is said to stop.
+AT_REST = 0.01
 
 
 def learn(design: Design, seed: int, epochs: int) -> WeightHistory:
@@ -72,9 +74,49 @@ def weights_over_time(runs: dict[str, WeightHistory]) -> Figure:
     return figure
 
 
-def claims(
-    designs: dict[str, Design], seeds: pd.DataFrame, plain: WeightHistory, epochs: int
-) -> Iterator[Claim]:
+def from_weak_weights(
+    design: Design, seed: int, epochs: int
+) -> dict[tuple[str, bool], WeightHistory]:
+    """Train both rules with and without the stopping margin.
+
+    Plain learning weakens no wrong weight, so it must start from weak ones.
+    """
+    weak = np.random.default_rng(seed).uniform(0.1, 0.3, (4, 2))
+    return {
+        (name, stops): rule.replace(stops=stops).train(design, RULES, RATES_HZ, LABELS, weak, seed)
+        for name, rule in (("plain", xor.plain(epochs)), ("modified", xor.modified(epochs)))
+        for stops in (False, True)
+    }
+
+
+def drift(learning: WeightHistory) -> dict[str, float]:
+    """Return the last epoch that missed the goal, and how far a weight moved after it."""
+    goal = xor.last_epoch(learning.unmet)
+    moved = np.abs(learning.weights - learning.history[4 * goal]).max()
+    return {"goal_epoch": goal, "drift": moved, "last_change_epoch": xor.last_change(learning)}
+
+
+def drift_claims(drifts: pd.DataFrame, epochs: int) -> Iterator[Claim]:
+    for (rule, stops), own in drifts.groupby(["rule", "stops"], sort=False):
+        reached, margin = own["goal_epoch"] < epochs, "with" if stops else "without"
+        if rule == "plain" and not stops:
+            words, published = "still changes a weight in the last epoch", "it goes on"
+            good = reached & (own["last_change_epoch"] == epochs)
+        else:
+            words = f"then moves no weight by more than {AT_REST}"
+            published = "the paper has no margin" if stops else "its updates end"
+            good = reached & (own["drift"] <= AT_REST)
+        yield Claim(
+            f"The {rule} rule {margin} our margin reaches the goal and {words}, in 49 of 50 seeds",
+            published,
+            f"{good.sum()} of {len(own)}; medians: goal in epoch {own['goal_epoch'].median():g}, "
+            f"a weight then moves by {own['drift'].median():.2f}, and the last change is in epoch "
+            f"{own['last_change_epoch'].median():g} of {epochs}",
+            good.mean() >= 0.98,
+        )
+
+
+def claims(designs: dict[str, Design], seeds: pd.DataFrame, epochs: int) -> Iterator[Claim]:
     for (variant, design), wanted in zip(designs.items(), (3, 1), strict=True):
         answered = (design.wire(RULES).spike_trains(RATES_HZ).counts > 0).sum(axis=0)
         yield Claim(
@@ -86,7 +128,7 @@ def claims(
         own = seeds[seeds["variant"] == variant]
         good = (own["least_lead"] >= xor.MARGIN) & (own["last_change_epoch"] <= epochs * 0.8)
         yield Claim(
-            f"From any weights, the modified rule learns XOR and then stops, {variant}",
+            f"From random weights, the modified rule with our margin learns and stops, {variant}",
             "no figure; target: 49 of 50 seeds",
             f"{good.sum()} of {len(own)}; the last change is in epoch "
             f"{own['last_change_epoch'].median():g} (median) of {epochs}",
@@ -100,15 +142,6 @@ def claims(
             f"{own['last_negative_epoch'].median():g} (median)",
             negative.any() == expected,
         )
-    goal = xor.last_epoch(plain.unmet)
-    drift = np.abs(plain.weights - plain.history[4 * goal]).max()
-    yield Claim(
-        "Plain learning goes on changing the weights after the goal is reached",
-        "it does",
-        f"goal after epoch {goal}; a weight then moves by {drift:.2f} more, and still changes in "
-        f"epoch {xor.last_change(plain)} of {epochs}",
-        goal < epochs == xor.last_change(plain),
-    )
     design, silent = designs[VARIANTS[1]], np.zeros((4, 2))
     rules = [xor.modified(epochs).replace(rescue=None), xor.modified(epochs)]
     leads = [
@@ -137,13 +170,19 @@ def main(experiment: Experiment) -> None:
     )
     experiment.table("seeds", seeds)
     first = {variant: runs[variant, FIRST_SEED] for variant in VARIANTS}
-    # Plain learning weakens no wrong weight, so it must start from weak ones.
-    weak = np.random.default_rng(FIRST_SEED).uniform(0.1, 0.3, (4, 2))
-    plain = xor.plain(epochs).train(designs[VARIANTS[1]], RULES, RATES_HZ, LABELS, weak)
+    weak = [from_weak_weights(designs[VARIANTS[1]], FIRST_SEED + n, epochs) for n in range(n_seeds)]
+    drifts = pd.DataFrame(
+        {"rule": rule, "stops": stops, "seed": seed, **drift(learning)}
+        for seed, own in enumerate(weak, start=FIRST_SEED)
+        for (rule, stops), learning in own.items()
+    )
+    experiment.table("drift", drifts)
     experiment.figure("rasters", rasters(designs, first))
-    titled = {f"modified, {variant}": learning for variant, learning in first.items()}
-    experiment.figure("weights", weights_over_time(titled | {"plain, with inhibition": plain}))
-    experiment.claims(claims(designs, seeds, plain, epochs))
+    titled = {
+        f"{rule}, {'with' if stops else 'no'} margin": one for (rule, stops), one in weak[0].items()
+    }
+    experiment.figure("weights", weights_over_time(titled))
+    experiment.claims([*claims(designs, seeds, epochs), *drift_claims(drifts, epochs)])
 
 
 if __name__ == "__main__":

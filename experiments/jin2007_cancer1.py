@@ -33,7 +33,7 @@ def main(study: Study) -> None:
         [
             Claim(
                 "The merged training error at 6 connections is at most 4.5%",
-                "a knee at about 5 connections",
+                "target; the paper gives no figure",
                 f"{error:.2%}",
                 error <= 0.045,
             ),

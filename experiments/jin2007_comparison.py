@@ -18,7 +18,7 @@ CHOSEN, MLP = "spiking, chosen in training", "MLP, 10 hidden units"
 def contenders(runs: Runs, quick: bool) -> dict[str, pd.DataFrame]:
     """Return the connections and the test error of each method, with a row for each seed."""
     data, seeds = runs.data, range(len(runs.fronts))
-    settings = {"max_iter": 3000, "tol": 1 if quick else 1e-4}
+    settings = {"max_iter": 100_000, "tol": 1 if quick else 1e-4}
     analog = {
         MLP: [MLPClassifier((10,), random_state=seed, **settings) for seed in seeds],
         "logistic regression": [LogisticRegression()],

@@ -6,7 +6,7 @@ from common.jin2007 import Runs, Study, study_options
 
 def more_spread(diabetes: Runs, cancer: Runs, column: str) -> rules.Verdict:
     wide, narrow = (100 * runs.best[column].std() for runs in (diabetes, cancer))
-    return f"standard deviations {wide:.2f} and {narrow:.2f} points", wide > narrow
+    return f"standard deviations {wide:.2f} and {narrow:.2f} points", wide >= 2 * narrow
 
 
 def main(study: Study) -> None:
@@ -19,7 +19,8 @@ def main(study: Study) -> None:
         [
             *(
                 Claim(
-                    f"Best-trained networks' {name} error varies more on diabetes than on cancer",
+                    f"Best-trained networks' {name} error deviates at least twice as much on "
+                    "diabetes as on cancer",
                     "a much larger discrepancy between runs",
                     *rules.each({c: more_spread(runs[c], cancer[c], column) for c in runs}),
                 )

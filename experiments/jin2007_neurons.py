@@ -8,7 +8,7 @@ from common import Claim, figures, rules
 from common.jin2007 import Study, study_options
 
 import spikefront as sf
-from spikefront.equations.model import built_in_models, read_model_file
+from spikefront.equations import built_in_models, read_model_file
 
 
 def main(study: Study) -> None:

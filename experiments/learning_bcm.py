@@ -5,13 +5,12 @@ A pattern drives its own 20 of 80 inputs at 40 Hz and the others at 2 Hz, for 25
 
 import numpy as np
 import pandas as pd
-from common import Experiment
+from common import Experiment, Floats
 from common.learning import nine_in_ten, panels, seed_options, seeds
 
 import spikefront as sf
-from spikefront.arrays import Floats
 from spikefront.learning import lone_neuron, poisson_trains
-from spikefront.plots.style import BLUE, GREEN, GREY, INK, ORANGE
+from spikefront.plots import BLUE, GREEN, GREY, INK, ORANGE
 
 PATTERNS_HZ = np.repeat(np.where(np.eye(4), 40.0, 2.0), 20, axis=1)
 PATTERN_MS = 250.0

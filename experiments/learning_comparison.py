@@ -1,5 +1,6 @@
 """Compare the supervised classifiers, with their defaults, on the same folds of iris and cancer.
 
+SpikeProp and the evolution strategy have no stopping rule, so they also run four times as long.
 It prints its table as Markdown. The preset jin2007 tells two classes apart, so it sits out iris.
 """
 
@@ -7,14 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from common import Claim, Experiment, options, positive
+from common import Claim, Experiment, formatted, options, positive
 from common.learning import Fit, cross_validate, panels, pooled_error
 
 import spikefront as sf
-from spikefront.plots.style import BLUE, GREEN, GREY, INK, ORANGE
+from spikefront.plots import BLUE, GREEN, GREY, INK, ORANGE
 
 DEFAULT, PRESET = "default search", "preset jin2007"
-MARKS = (("s", ORANGE), ("^", GREEN), ("v", GREY), ("o", BLUE), ("D", INK))
+MARKS = (
+    ("s", ORANGE),
+    ("^", GREEN),
+    ("P", ORANGE),
+    ("X", GREEN),
+    ("v", GREY),
+    ("o", BLUE),
+    ("D", INK),
+)
 
 
 def methods(quick: bool) -> dict[str, Fit]:
@@ -23,9 +32,16 @@ def methods(quick: bool) -> dict[str, Fit]:
 
     short: dict[str, Any] = {"generations": 1} if quick else {}
     small = {**short, "population_size": 8} if quick else {}
+    fixed: list[tuple[str, Any, str]] = [
+        ("SpikeProp", sf.SpikeProp(updates=5) if quick else sf.SpikeProp(), "updates"),
+        ("evolution strategy", sf.EvolutionStrategy(**short), "generations"),
+    ]
     return {
-        "SpikeProp": (sf.SpikeProp(updates=5) if quick else sf.SpikeProp()).fit,
-        "evolution strategy": sf.EvolutionStrategy(**short).fit,
+        **{name: rule.fit for name, rule, _ in fixed},
+        **{
+            f"{name}, 4 times as long": rule.replace(**{length: 4 * getattr(rule, length)}).fit
+            for name, rule, length in fixed
+        },
         PRESET: estimator(sf.ParetoSpikingClassifier, preset="jin2007", **small),
         DEFAULT: estimator(sf.ParetoSpikingClassifier, **small),
         "fuzzy network": estimator(sf.FuzzySpikingClassifier),
@@ -44,17 +60,19 @@ def summary(folds: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def markdown(table: pd.DataFrame) -> str:
-    lines = [
-        "| table | method | test error | connections | spikes a sample | training (CPU s) |",
-        "| --- | --- | ---: | ---: | ---: | ---: |",
-    ]
-    for name, method, error, spread, connections, spikes, seconds in table.to_numpy():
-        lines.append(
-            f"| {name} | {method} | {100 * error:.1f} ± {spread:.1%} | {connections:.0f} "
-            f"| {spikes:.1f} | {seconds:.2f} |"
-        )
-    return "\n".join(lines)
+def for_the_manual(table: pd.DataFrame) -> pd.DataFrame:
+    error = (100 * table["error"]).map("{:.1f} ± ".format) + table["standard_error"].map(
+        "{:.1%}".format
+    )
+    columns = {
+        "table": ("table", "{}"),
+        "method": ("method", "{}"),
+        "error": ("test error", "{}"),
+        "connections": ("connections", "{:.0f}"),
+        "spikes": ("spikes a sample", "{:.1f}"),
+        "cpu_s": ("training (CPU s)", "{:.2f}"),
+    }
+    return formatted(table.assign(error=error), columns)
 
 
 def main(experiment: Experiment) -> None:
@@ -70,7 +88,7 @@ def main(experiment: Experiment) -> None:
         {"table": name, "method": method, **summary(own)} for (name, method), own in folds.items()
     )
     experiment.table("comparison", table)
-    print(markdown(table), end="\n\n")
+    experiment.markdown("comparison", for_the_manual(table))
 
     figure, both = panels(2)
     marks, claims = dict(zip(fits, MARKS, strict=True)), []
@@ -94,7 +112,7 @@ def main(experiment: Experiment) -> None:
                 error[DEFAULT] <= error.min() + 0.02,
             ),
             Claim(
-                f"On {name}, it has fewer connections than any network of a fixed shape",
+                f"On {name}, it has fewer connections than all here but the preset",
                 "not in the papers",
                 f"{size[DEFAULT]:.1f} against {fixed:.1f} or more",
                 size[DEFAULT] < fixed,

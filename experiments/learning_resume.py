@@ -5,13 +5,12 @@ The input is 800 neurons that fire once each, or 400 Poisson trains of 10 Hz.
 
 import numpy as np
 import pandas as pd
-from common import Experiment
+from common import Experiment, Floats
 from common.learning import nine_in_ten, panels, seed_options, seeds
 
 import spikefront as sf
-from spikefront.arrays import Floats
 from spikefront.learning import Course, lone_neuron, poisson_trains
-from spikefront.plots.style import BLUE, ORANGE
+from spikefront.plots import BLUE, ORANGE
 
 INPUTS = ("single spikes", "Poisson trains")
 #: Changes below this are the rounding of an addition and a subtraction that cancel.

@@ -9,7 +9,7 @@ from common.learning import panels
 
 import spikefront as sf
 from spikefront.learning import lone_neuron
-from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE
+from spikefront.plots import BLUE, GREEN, GREY, ORANGE
 
 #: In firing weights. The first leaves the neuron silent.
 STARTS = (0.5, 1.2, 4.0)

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from common import Experiment
+from common import Experiment, Floats
 from common.learning import nine_in_ten, panels, seed_options, seeds
 
 import spikefront as sf
-from spikefront.arrays import Floats
 from spikefront.learning import lone_neuron, poisson_trains
-from spikefront.plots.style import BLUE, GREY
+from spikefront.plots import BLUE, GREY
 
 
 def learn(rule: sf.STDP, presentations: int, seed: int) -> Floats:

@@ -1,5 +1,10 @@
 """What the experiment scripts share. Each file beside this folder is a script."""
 
-from common.experiment import Claim, Experiment, options, positive
+import numpy as np
+from numpy.typing import NDArray
 
-__all__ = ["Claim", "Experiment", "options", "positive"]
+from common.experiment import Claim, Experiment, formatted, options, positive
+
+Floats = NDArray[np.float64]
+
+__all__ = ["Claim", "Experiment", "Floats", "formatted", "options", "positive"]

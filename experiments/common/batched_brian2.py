@@ -14,15 +14,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import spikefront as sf
-from spikefront.equations.brian import brian2_session
-from spikefront.network import Population
-from spikefront.simulation.clock import Clock
-from spikefront.simulation.stock import stock_namespace
-
-Floats = NDArray[np.float64]
+from common import Floats
+from common.stock import stock_brian2
+from spikefront.simulation import Clock, stock_namespace
 
 
 class Timed(NamedTuple):
@@ -39,6 +35,7 @@ class BatchedBrian2:
     neuron: sf.Neuron
     clock: Clock
     target: str
+    precision: str = "double"
 
     def run(
         self,
@@ -48,22 +45,20 @@ class BatchedBrian2:
         folder: Path | None = None,
     ) -> Timed:
         """Simulate `repeats` times. Standalone code is built in `folder`, where it can stay."""
-        population = Population.of(networks).pruned()
-        with brian2_session() as b2:
+        population = sf.Population.of(networks).pruned()
+        with stock_brian2(self.target, self.precision) as b2:
             duration = self.clock.duration_ms * b2.ms
             if self.target == "cpp_standalone":
-                b2.set_device(self.target, build_on_run=False)
-                b2.device.reinit()
-                b2.device.activate(build_on_run=False)
                 network = self._network(b2, population, input_ms)
                 seconds = _run_standalone(b2.device, network, duration, repeats, folder)
             else:
-                b2.prefs.codegen.target = self.target
                 seconds = []
                 for _ in range(repeats):
                     network = self._network(b2, population, input_ms)
                     seconds.append(_run_in_process(network, duration))
-            fired_ms = 1e3 * network["neurons"].fired_at_[:].reshape(len(input_ms), -1)
+            # Single precision holds a time only to within a small part of a step.
+            steps = np.round(1e3 * network["neurons"].fired_at_[:].astype(float) / self.clock.dt_ms)
+            fired_ms = steps.reshape(len(input_ms), -1) * self.clock.dt_ms
             if self.target == "cpp_standalone":
                 # Hundreds of megabytes that the next build writes again.
                 for data in ("static_arrays", "results"):
@@ -71,7 +66,7 @@ class BatchedBrian2:
         outputs_ms = fired_ms[:, population.output_neurons].transpose(1, 0, 2)
         return Timed(np.where(outputs_ms < 0, np.nan, outputs_ms), min(seconds))
 
-    def _network(self, b2: Any, population: Population, input_ms: Floats) -> Any:
+    def _network(self, b2: Any, population: sf.Population, input_ms: Floats) -> Any:
         code, n_neurons = self.neuron.code, int(population.neuron_starts[-1])
         clock = b2.Clock(self.clock.dt_ms * b2.ms, name="steps")
         # Fixed names keep the generated code the same, so that Brian2's caches serve.

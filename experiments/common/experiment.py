@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import TracebackType
 from typing import NamedTuple, Self
@@ -45,6 +45,17 @@ def options(
     if neuron:
         parser.add_argument("--neuron", default=neuron, help="a name or a model file (%(default)s)")
     return parser
+
+
+def formatted(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """Return those of `columns` that the table has as text, each with its heading and format."""
+    return pd.DataFrame(
+        {
+            heading: table[name].map(style.format, na_action="ignore")
+            for name, (heading, style) in columns.items()
+            if name in table
+        }
+    )
 
 
 class Experiment:
@@ -93,7 +104,7 @@ class Experiment:
 
     def markdown(self, name: str, table: pd.DataFrame) -> None:
         """Write ``NAME.md`` and print it: a table of the manual, whose cells are ready as text."""
-        rows = [list(table), ["---"] * table.shape[1], *table.fillna("").to_numpy()]
+        rows = [list(table), ["---"] * table.shape[1], *table.astype(object).fillna("").to_numpy()]
         text = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
         (self.out / f"{name}.md").write_text(text, encoding="utf-8")
         print(text)

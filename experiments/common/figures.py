@@ -11,9 +11,9 @@ from matplotlib.ticker import FixedLocator, NullFormatter, PercentFormatter
 
 from common.jin2007 import MOST_CONNECTIONS, Runs
 from spikefront import plots
-from spikefront.plots.front import title
-from spikefront.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PALE, axes, literal
+from spikefront.plots import BLUE, GREEN, GREY, INK, ORANGE, PALE, axes, literal
 
+_SIZES = {"connections": "connections", "delays_ms": "summed delays (ms)"}
 _MARKS = ((r"$\ast$", BLUE), ("o", ORANGE), ("s", GREEN), ("^", INK), ("v", GREY))
 
 
@@ -60,7 +60,7 @@ def _scatter(ax: Axes, runs: Mapping[str, Runs], size: str, fit: str) -> None:
         ax.plot(x, y, ls="", marker=marker, color=colour, mfc="none", ms=5, mew=0.7, label=name)
     is_error = fit.endswith("error")
     scale, unit = (100, "%") if is_error else (1, "")
-    axes(ax).set(xlabel=title(size), ylabel="classification error" if is_error else "RMSE (ms)")
+    axes(ax).set(xlabel=_SIZES[size], ylabel="classification error" if is_error else "RMSE (ms)")
     # Most networks are small and nearly right, which logarithmic axes spread out.
     ticks = np.outer(10.0 ** np.arange(4), [1, 2, 3, 5]).ravel()
     ax.set_xscale("log")

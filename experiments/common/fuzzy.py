@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import spikefront as sf
@@ -13,12 +13,13 @@ Table = tuple[pd.DataFrame, "pd.Series[Any]"]
 
 #: The last is scikit-learn's breast cancer table, with 30 features.
 TABLES = ("iris", "wine", "cancer", "diagnostic")
+_BUNDLED = {"diagnostic": load_breast_cancer, "digits": load_digits}
 
 
 def whole_table(name: str) -> Table:
-    """Return all rows of one of `TABLES`, or of a file."""
-    if name == "diagnostic":
-        X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    """Return all rows of one of `TABLES`, of digits, or of a file."""
+    if name in _BUNDLED:
+        X, y = _BUNDLED[name](return_X_y=True, as_frame=True)
         return X, y
     data = sf.load_dataset(name)
     X, y = pd.concat([data.X_train, data.X_test]), pd.concat([data.y_train, data.y_test])

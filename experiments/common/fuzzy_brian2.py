@@ -14,33 +14,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 import spikefront as sf
-from spikefront.arrays import Floats, Ints
-from spikefront.equations.brian import brian2_session
-from spikefront.simulation.clock import Clock
-from spikefront.simulation.stock import stock_namespace
-from spikefront.simulation.stock_trains import synapse_arguments
-from spikefront.simulation.trains import TrainJob
+from common import Floats
+from common.stock import stock_brian2
+from spikefront.simulation import Clock, TrainJob, stock_namespace, synapse_arguments
 
 
 class Replayed(NamedTuple):
     """For each job its spike counts, final weights and least CPU time; and the time to build."""
 
-    counts: list[Ints]
+    counts: list[NDArray[np.int32]]
     weights: list[Floats]
     loops_s: list[float]
     build_s: float
 
 
 def replay(
-    neuron: sf.Neuron, clock: Clock, jobs: Sequence[TrainJob], folder: Path | None, repeats: int
+    neuron: sf.Neuron,
+    clock: Clock,
+    jobs: Sequence[TrainJob],
+    precision: str,
+    folder: Path | None,
+    repeats: int,
 ) -> Replayed:
     """Run jobs whose `fields` has a row for each sample. With no `folder`, on the NumPy target."""
-    with brian2_session() as b2:
+    with stock_brian2("cpp_standalone" if folder else "numpy", precision) as b2:
         began, seconds = time.perf_counter(), []
         if folder:
-            b2.set_device("cpp_standalone", build_on_run=False)
-            b2.device.reinit()
-            b2.device.activate(build_on_run=False)
             b2.device.insert_code("main", 'std::ofstream loops("loops.txt"); std::clock_t began;')
             b2.device.insert_code("before_network_run", "began = std::clock();")
             b2.device.insert_code(
@@ -121,7 +120,7 @@ class _Built:
                     self.network.add(synapses)
                     self._synapses.append((synapses, own))
 
-    def counts(self) -> Ints:
+    def counts(self) -> NDArray[np.int32]:
         return np.array(self._monitor.count[:]).reshape(len(self._job.inputs), -1)
 
     def weights(self) -> Floats:

@@ -13,7 +13,6 @@ import spikefront as sf
 from common import store
 from common.experiment import Experiment, options
 from spikefront.data import Dataset
-from spikefront.files import cache_folder
 
 CASES = {
     1: ("error", "connections"),
@@ -117,7 +116,7 @@ class Study(Experiment):
     @property
     def store(self) -> Path:
         """The folder of finished runs."""
-        return Path(self.args.store or (self.out if self.quick else cache_folder()) / "runs")
+        return Path(self.args.store or (self.out if self.quick else sf.cache_folder()) / "runs")
 
 
 def study_options(doc: str | None) -> argparse.ArgumentParser:

@@ -15,7 +15,7 @@ import spikefront as sf
 from common.experiment import Claim, Experiment, options, positive
 from spikefront import plots
 from spikefront.learning import temporal_xor
-from spikefront.plots.style import BLUE, axes
+from spikefront.plots import BLUE, axes
 
 #: Trains a classifier on rows, labels and a seed.
 Fit = Callable[[Any, Any, int], sf.Classifier]

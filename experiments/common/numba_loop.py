@@ -5,14 +5,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import spikefront as sf
-from spikefront.network import Population
-
-Floats = NDArray[np.float64]
+from common import Floats
 
 
 def first_spikes(simulator: sf.Simulator, networks: list[sf.Network], input_ms: Floats) -> Floats:
     """Return what `simulator`, which holds ``srm_alpha``, does for pruned networks."""
-    batch, clock = Population.of(networks), simulator.clock
+    batch, clock = sf.Population.of(networks), simulator.clock
     constants = simulator.neuron.code.constants
     order = np.lexsort((batch.target, batch.owner))
     steps = _loop(

@@ -19,7 +19,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-Floats = NDArray[np.float64]
+from common import Floats
+
 Result = tuple[NDArray[np.intp], float]
 
 #: So many that a solver stops by its own tolerance. If it does not, its warning is shown.

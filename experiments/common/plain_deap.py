@@ -9,7 +9,8 @@ from deap import base, tools
 from numpy.typing import NDArray
 
 import spikefront as sf
-from common.batched_brian2 import BatchedBrian2, Floats
+from common import Floats
+from common.batched_brian2 import BatchedBrian2
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]

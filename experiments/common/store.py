@@ -13,7 +13,6 @@ import pandas as pd
 
 import spikefront as sf
 from spikefront.data import Dataset
-from spikefront.files import write_text
 from spikefront.runs import run_jobs
 
 
@@ -54,7 +53,7 @@ def _evolve(task: tuple[Path, Job]) -> sf.Front:
         "n_rows": front.n_rows,
         "history": front.history.to_dict("list"),
     }
-    write_text(path, json.dumps(stored))
+    path.write_text(json.dumps(stored), encoding="utf-8")
     return front
 
 

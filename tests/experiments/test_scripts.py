@@ -1,6 +1,25 @@
 import pandas as pd
 import pytest
 
+#: Verdicts that a quick run can decide, by words of their claims.
+DECIDED = {
+    "benchmark_accuracy": {"neat-python had at least 10 times": True},
+    "benchmark_fuzzy": {"the same spike counts and weights": True},
+    "benchmark_run": {"the same objectives": True},
+    "benchmark_simulator": {"spikes on Brian2's step": True},
+    "fuzzy_ablation": {"Without learning": True, "those set by class": True},
+    "fuzzy_synapses": {"at its best rate": True, "peaks within": True, "is its negation": True},
+    "fuzzy_xor": {
+        "Each hidden neuron answers": True,
+        "learns and stops, with inhibition": True,
+        "There are negative updates": True,
+        "There are no negative updates": False,
+        "only with the rescue term": True,
+        "modified rule with our margin reaches": True,
+        "modified rule without our margin": False,
+    },
+}
+
 
 def test_quick_run_writes_numbers_and_claims(script, run_script, tmp_path):
     out = tmp_path / "out"
@@ -11,6 +30,8 @@ def test_quick_run_writes_numbers_and_claims(script, run_script, tmp_path):
     assert claims["holds"].dtype == bool
     assert claims["claim"].is_unique
     assert (claims["measured"] != "").all()
+    for words, holds in DECIDED.get(script, {}).items():
+        assert set(claims["holds"][claims["claim"].str.contains(words, regex=False)]) == {holds}
     assert len(list(out.rglob("*.csv"))) > 1
     assert list(tmp_path.iterdir()) == [out]
 

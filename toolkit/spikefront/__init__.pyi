@@ -13,6 +13,7 @@ from .evolution import SparseSearch as SparseSearch
 from .evolution import evolve as evolve
 from .evolution import hypervolume as hypervolume
 from .evolution import knee as knee
+from .files import cache_folder as cache_folder
 from .fuzzy import FuzzyClassifier as FuzzyClassifier
 from .fuzzy import FuzzyMethod as FuzzyMethod
 from .learning import BCM as BCM
@@ -23,6 +24,7 @@ from .learning import RufSchmitt as RufSchmitt
 from .learning import SpikeProp as SpikeProp
 from .loading import load as load
 from .network import Network as Network
+from .network import Population as Population
 from .simulation import Pathway as Pathway
 from .simulation import Simulator as Simulator
 from .simulation import random_networks as random_networks

@@ -4,7 +4,7 @@ from spikefront.coding.categories import category_key
 from spikefront.coding.channels import Channel, Coding
 from spikefront.coding.columns import as_table
 from spikefront.coding.encoder import Encoder, Samples
-from spikefront.coding.rates import RateCoding
+from spikefront.coding.rates import RateCoding, regular_trains
 from spikefront.coding.readouts import Decisions, FirstToFire, MostSpikes, NearestTarget, Readout
 from spikefront.coding.schemes import SCHEMES, fit_coding
 
@@ -23,4 +23,5 @@ __all__ = [
     "as_table",
     "category_key",
     "fit_coding",
+    "regular_trains",
 ]

@@ -5,9 +5,29 @@ from spikefront.plots.front import plot_front, plot_progress
 from spikefront.plots.memberships import plot_memberships
 from spikefront.plots.network import plot_network
 from spikefront.plots.spikes import plot_potentials, plot_response, plot_spikes
-from spikefront.plots.style import new_figure, save, write
+from spikefront.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    axes,
+    literal,
+    new_figure,
+    save,
+    write,
+)
 
 __all__ = [
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "INK",
+    "ORANGE",
+    "PALE",
+    "axes",
+    "literal",
     "new_figure",
     "plot_confusion",
     "plot_front",
