@@ -25,6 +25,8 @@ _COMMON = 0.9
 _BALANCED_GAIN = 37.5
 #: The least activity, as a share of the full rate, by which a rule's changes are divided.
 _LEAST_ACTIVITY = 1e-3
+#: The least share of the presentations that a class gets.
+_LEAST_SHARE = 1 / 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,7 @@ class _Hebbian(Record, ABC):
         # No sample is simulated that no batch would hold.
         rng = np.random.default_rng(seed)
         most = max(1, self.updates) * self.batch_size
-        order = rng.permutation(np.concatenate(thinned_classes(classes, most, rng)))
+        order = _presentation_order(classes, most, rng)
         layer = OutputLayer(design, rules, rates[order], classes[order], history[0], simulator)
         batches = np.array_split(np.arange(len(order)), -(-len(order) // self.batch_size))
         unmet, depression, settled = [], [], 0
@@ -183,6 +185,13 @@ class TeacherHebbian(_Hebbian):
             self.teacher_weight,
         )
         return changes * self.rate
+
+
+def _presentation_order(labels: Labels, most: int, rng: np.random.Generator) -> Labels:
+    """Return about `most` rows or fewer. A class that most batches would miss is repeated."""
+    groups = thinned_classes(labels, most, rng)
+    least = int(_LEAST_SHARE * sum(map(len, groups)))
+    return rng.permutation(np.concatenate([np.resize(g, max(len(g), least)) for g in groups]))
 
 
 def _balance(step: Floats, activity: Floats) -> Floats:
