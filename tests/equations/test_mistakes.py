@@ -4,13 +4,16 @@ import json
 import pickle
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import spikefront as sf
+from spikefront.equations import syntax
+from spikefront.equations.brian import brian2_session
 from spikefront.errors import LimitError, ModelError
 
 EQUATIONS = "dv/dt = (g - v) / tau : 1\ndg/dt = -g / (3*ms) : 1"
 SOUND = {"equations": EQUATIONS, "on_input": "g += w", "threshold": "v >= 1"}
-RINGING = "dv/dt = (g - v - u) / tau : 1\ndu/dt = (5*v - u) / tau : 1\ndg/dt = -g / ms : 1"
 
 
 def driven_by(term):
@@ -109,19 +112,9 @@ def test_a_wrong_or_misplaced_key_is_named(refusal, key, value, words):
     assert words in refusal(key, value)
 
 
-@pytest.mark.parametrize(
-    "equations",
-    [
-        driven_by("v**2"),
-        RINGING,
-        EQUATIONS.replace("3*ms", "8*ms"),
-        EQUATIONS + "\ndE/dt = -E / tau : 1",
-        EQUATIONS + "\ndS/dt = -S / tau : 1",
-    ],
-    ids=["nonlinear", "rings", "0/0", "E", "S"],
-)
-def test_exact_is_refused_where_brian2_would_hang_or_give_wrong_numbers(refusal, equations):
-    message = refusal("method", "exact", equations=equations)
+@pytest.mark.parametrize("term", ["v**2", "t/tau"])
+def test_exact_is_refused_where_there_is_no_such_solution(refusal, term):
+    message = refusal("method", "exact", equations=driven_by(term))
     assert message.startswith("method: ")
     assert message.endswith('Write "rk4".')
 
@@ -194,6 +187,54 @@ def test_missing_and_oversized_models_are_refused(tmp_path):
         sf.Neuron.load(tmp_path / "big.toml")
     with pytest.raises(LimitError, match="variables"):
         sf.Neuron(**SOUND | {"equations": "\n".join(f"x{n} : 1" for n in range(40))})
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        ("equations", driven_by("a*exp(v/a)"), "'v / a' divides by a, which is 0"),
+        ("equations", driven_by("v/b") + "\nb = tau/ms - 8 : 1", "divides by b, which is 0"),
+        ("equations", driven_by("v*a**-1"), "'a ** (-1)' is not a finite number"),
+        ("threshold", "v > log(a)", "'log(a)' is not a finite number"),
+        ("on_input", "g += w % (2*a)", "divides by 2 * a, which is 0"),
+        ("reset", "v /= a", "divides by a, which is 0"),
+    ],
+)
+def test_arithmetic_that_a_parameter_makes_undefined_is_named(refusal, key, value, words):
+    assert words in refusal(key, value, **{"parameters.a": 0})
+
+
+def test_what_fails_only_in_a_run_of_brian2_is_one_line():
+    keys = SOUND | {"threshold": "v > 1 / (a*g)", "parameters": {"tau": "8*ms", "a": 0}}
+    neuron = sf.Neuron(**keys)
+    with pytest.raises(ModelError, match=r"^model: .*division by zero\.$"):
+        sf.Simulator(neuron, 2, 0.5, "brian2").response  # noqa: B018
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.sampled_from(["", " ", "\t", "\n"]), min_size=15, max_size=15))
+def test_equations_may_be_spaced_as_brian2_allows(gaps):
+    words = [
+        "d",
+        "v",
+        "/",
+        "dt",
+        "=",
+        "-v/tau",
+        ":",
+        "volt",
+        "(",
+        "unless refractory",
+        ")",
+        "\nx",
+        ":",
+        "1",
+        "",
+    ]
+    text = "".join(word + gap for word, gap in zip(words, gaps, strict=True))
+    with brian2_session() as b2:
+        ours = b2.Equations("\n".join(map(str, syntax.parse_equations(text))))
+        assert str(ours).replace(" ", "") == str(b2.Equations(text)).replace(" ", "")
 
 
 def test_a_model_cannot_be_changed_behind_its_translation():

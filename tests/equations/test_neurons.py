@@ -110,11 +110,12 @@ def test_equal_time_constants_under_exact_give_the_alpha_function():
         ("dv/dt = (g - v) / tau : 1", "exact"),
         ("dv/dt = (g - v**2) / tau : 1", "euler"),
         ("dv/dt = (g - v) / (3*ms + 0*tau) : 1", "exact"),
-        ("dv/dt = (g - v) / (0.375*tau) : 1", "rk4"),
-        ("dv/dt = (g - v - u) / tau : 1\ndu/dt = (a*v - u) / tau_u : 1", "rk4"),
+        ("dv/dt = (g - v) / (0.375*tau) : 1", "exact"),
+        ("dv/dt = (g - v - u) / tau : 1\ndu/dt = (a*v - u) / tau_u : 1", "exact"),
+        ("dv/dt = (g - v + t/tau) / tau : 1", "rk4"),
     ],
 )
-def test_the_default_method_is_exact_only_where_that_is_quick_and_finite(equations, method):
+def test_the_default_method_is_exact_for_linear_equations_without_t(equations, method):
     neuron = leaky(
         equations=f"{equations}\ndg/dt = -g / (3*ms) : 1",
         parameters={"tau": "8*ms", "tau_u": "10*ms", "a": 5},

@@ -9,10 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import spikefront as sf
 from spikefront.data import read_features
 from spikefront.equations.brian import brian2_session
 from spikefront.export import to_brian2
 from spikefront.runs import write_predictions
+
+#: Brian2 cannot solve it, so the script holds its step.
+RINGS = sf.Neuron(
+    equations="dv/dt = (u - v/8) / (2*ms) : 1\ndu/dt = -(v + u) / (4*ms) : 1",
+    on_input="u += w",
+    threshold="v > 1",
+)
 
 
 def features(classifier, path):
@@ -52,7 +60,7 @@ def test_runs_without_spikefront(awkward_table, random_classifier, tmp_path):
 
 @pytest.mark.parametrize(
     ("neuron", "one_output"),
-    [("srm_alpha", True), ("lif", False), ("izhikevich", False), ("adex", False)],
+    [("srm_alpha", True), ("lif", False), ("izhikevich", False), ("adex", False), (RINGS, False)],
 )
 def test_every_neuron(
     awkward_table, random_classifier, imported, tmp_path, capfdbinary, neuron, one_output

@@ -65,14 +65,13 @@ def first_spike_program(neuron: Neuron, dt_ms: float, centred: bool = False) -> 
 
 
 def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
-    code, slots, dt = neuron.code, list[float](), dt_ms / 1000
+    code, slots, constants = neuron.code, list[float](), neuron.constants(dt_ms)
     origin = {name: value if centred else 0.0 for name, value in code.initial.items()}
     state = {name: f"x[{index}]" for index, name in enumerate(origin)}
 
     def new_block() -> Block:
-        constants = {**code.constants, "dt": dt, "not_refractory": 1.0}
-        block = Block(slots, constants, neuron.definitions, expands=centred)
-        block.bind("t", "n", scale=dt)
+        block = Block(slots, constants | {"not_refractory": 1.0}, neuron.definitions, centred)
+        block.bind("t", "n", scale=constants["dt"])
         block.bind("w", "w", scale=code.weight_scale)
         for name, variable in state.items():
             block.bind(name, variable, offset=origin[name])
@@ -89,8 +88,7 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
     if np.isnan(slots).any() or not all(np.isfinite([*v.terms.values()]).all() for v in stepped):
         raise ModelError(
             f"{neuron.origin}: method: with these parameters, {code.method!r} divides by zero or "
-            "overflows. If two time constants are equal, give both one name, or write "
-            'method = "rk4".'
+            "overflows. Change them, or the method."
         )
     receive, received = applied(code.on_input)
     block = new_block()

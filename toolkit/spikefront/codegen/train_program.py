@@ -43,7 +43,7 @@ class TrainProgram:
 
 def train_program(neuron: Neuron, chains: Sequence[Chain], dt_ms: float) -> TrainProgram:
     """Return the statements of a network with this neuron and these kinds of synapse."""
-    lowering = _NeuronLowering(neuron, dt_ms / 1000)
+    lowering = _NeuronLowering(neuron, dt_ms)
     receive, additive = lowering.receive()
     return TrainProgram(
         initial=list(lowering.initial.values()),
@@ -54,17 +54,18 @@ def train_program(neuron: Neuron, chains: Sequence[Chain], dt_ms: float) -> Trai
         reset=lowering.reset(),
         receive=receive,
         additive=additive,
-        chains=[_chain_program(chain, lowering.slots, dt_ms / 1000) for chain in chains],
+        chains=[_chain_program(chain, lowering.slots, lowering.dt) for chain in chains],
     )
 
 
 class _NeuronLowering:
     """Follows Brian2's rules for refractoriness, in which ``lastspike`` is held as a step."""
 
-    def __init__(self, neuron: Neuron, dt: float):
-        self.neuron, self.code, self.dt, self.slots = neuron, neuron.code, dt, list[float]()
-        self.initial = dict(self.code.initial)
-        self.frozen = [d.name for d in neuron.definitions if "unless refractory" in d.flags]
+    def __init__(self, neuron: Neuron, dt_ms: float):
+        self.neuron, self.code, self.slots = neuron, neuron.code, list[float]()
+        self.constants = neuron.constants(dt_ms) | {"not_refractory": 1.0}
+        self.dt = dt = self.constants["dt"]
+        self.initial, self.frozen = dict(self.code.initial), self.code.frozen
         #: The length of a constant refractory period in steps, which saves work in each of them.
         self.pause: float | None = None
         if "lastspike" in self.code.recovery:
@@ -126,8 +127,9 @@ class _NeuronLowering:
         return lines, add_the_weight(changes)
 
     def _block(self, slots: list[float] | None = None) -> Block:
-        constants = {**self.code.constants, "dt": self.dt, "not_refractory": 1.0}
-        block = Block(self.slots if slots is None else slots, constants, self.neuron.definitions)
+        block = Block(
+            self.slots if slots is None else slots, self.constants, self.neuron.definitions
+        )
         block.bind("t", "n", scale=self.dt)
         block.bind("w", "w", scale=self.code.weight_scale)
         for index, name in enumerate(self.initial):

@@ -6,6 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
+from spikefront.equations import syntax
+
 _OPERATIONS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -26,6 +30,21 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     ast.And: lambda left, right: (left != 0) & (right != 0),
     ast.Or: lambda left, right: (left != 0) | (right != 0),
 }
+_NOT_IN_NUMPY: dict[str, Callable[..., Any]] = {
+    "int": lambda x: np.trunc(1.0 * x),
+    "exprel": lambda x: np.where(x == 0, 1.0, np.expm1(x) / x),
+    "timestep": lambda time, dt: np.trunc(time / dt + 1e-3),
+}
+#: Each function of equations, on NumPy's numbers and arrays.
+ON_NUMBERS = {name: _NOT_IN_NUMPY.get(name) or getattr(np, name) for name in syntax.FUNCTIONS}
+
+
+def number_of(expression: str | ast.expr, names: Mapping[str, Any]) -> Any:
+    """Return the value of a checked expression of numbers or arrays. It may be infinite or NaN."""
+    tree = ast.parse(expression, mode="eval").body if isinstance(expression, str) else expression
+    values = {name: np.asarray(names[name], float) for name in syntax.names_in(tree)}
+    with np.errstate(all="ignore"):
+        return 1.0 * evaluate(tree, values, ON_NUMBERS, np.float64)
 
 
 def evaluate(

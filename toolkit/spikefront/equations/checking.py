@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from spikefront.equations import syntax
-from spikefront.equations.arithmetic import evaluate
+from spikefront.equations.arithmetic import evaluate, number_of
 from spikefront.equations.model import Model
 from spikefront.errors import ModelError, suggestion
 
@@ -42,7 +42,6 @@ class Checker:
         self.b2, self.model = b2, model
         self._units = import_module("brian2.core.namespace").DEFAULT_UNITS
         self._constants = {**self._units, "pi": math.pi, "e": math.e, "inf": math.inf}
-        self.functions = {name: b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
         with model.locating_errors("equations"):
             if model.KIND == "neuron" and not any(line.is_state for line in model.definitions):
                 raise ModelError("there is no variable. Write one, as in 'dv/dt = -v / tau : 1'.")
@@ -61,6 +60,10 @@ class Checker:
         with self.asking_brian2("equations"):
             self.dimensions = dict(b2.Equations(self.equations).dimensions)
         self.initial = self._initial()
+        self._fixed = self._fixed_values()
+        with model.locating_errors("equations"):
+            for definition in model.definitions:
+                self._check_fixed_parts(definition.expression)
 
     def quantity(self, key: str, text: str, known: Mapping[str, Any] | None = None) -> Any:
         """Return the value of an expression of numbers, units and parameters."""
@@ -68,7 +71,8 @@ class Checker:
         with self.asking_brian2(key):
             tree = syntax.parse_expression(text)
             self._check_known(tree, names)
-            value = 1.0 * evaluate(tree, names, self.functions)
+            functions = {name: self.b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
+            value = 1.0 * evaluate(tree, names, functions)
             if isinstance(value, complex) or not math.isfinite(float(value)):
                 raise ModelError(f"{text!r} is not a finite number.")
         return value
@@ -78,6 +82,7 @@ class Checker:
         with self.model.locating_errors(key):
             tree = syntax.parse_expression(text)
             self._check_known(tree, self._readable(given))
+            self._check_fixed_parts(tree)
         return ast.unparse(tree)
 
     def statements(
@@ -89,6 +94,7 @@ class Checker:
             statements = syntax.parse_statements(text)
             for index, statement in enumerate(statements):
                 self._check_known(statement.value, {*self._readable(given), *targets})
+                self._check_fixed_parts(statement)
                 assigns, name = isinstance(statement, ast.Assign), syntax.target_of(statement)
                 read_later = any(name in syntax.names_in(s.value) for s in statements[index + 1 :])
                 if assigns and read_later and name not in self._readable(given):
@@ -195,6 +201,34 @@ class Checker:
                 f"unknown name {name!r} in {ast.unparse(tree)!r}. {_INSTEAD.get(name, advice)}"
             )
 
+    def _fixed_values(self) -> dict[str, float]:
+        """Return the constants, the parameters, and the subexpressions of only those."""
+        fixed = {name: float(value) for name, value in (self._constants | self.parameters).items()}
+        formulas = [line for line in self.model.definitions if not line.is_state]
+        for line in formulas * len(formulas):
+            if line.expression and line.name not in fixed and _is_fixed(line.expression, fixed):
+                fixed[line.name] = float(number_of(line.expression, fixed))
+        return fixed
+
+    def _check_fixed_parts(self, tree: ast.AST | None) -> None:
+        """Refuse arithmetic that the parameters alone make undefined."""
+        for node in reversed([*ast.walk(tree)] if tree else []):
+            match node:
+                case (
+                    ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod(), right=part)
+                    | ast.AugAssign(op=ast.Div(), value=part)
+                ) if _is_fixed(part, self._fixed) and number_of(part, self._fixed) == 0:
+                    problem = f"divides by {ast.unparse(part)}, which is 0"
+                case ast.BinOp(op=ast.Pow()) | ast.Call() if _is_fixed(
+                    node, self._fixed
+                ) and not math.isfinite(number_of(node, self._fixed)):
+                    problem = "is not a finite number"
+                case _:
+                    continue
+            raise ModelError(
+                f"{ast.unparse(node)[:200]!r} {problem}. Change the parameters, or take it out."
+            )
+
     def _values(self, key: str, table: Mapping[str, str], known: Mapping[str, Any]) -> Any:
         """Evaluate a table whose entries may name each other."""
         needs = {}
@@ -221,3 +255,7 @@ class Checker:
                     unit = self.base_unit(self.dimensions[name])
                     raise ModelError(f"wrong unit. {name} has the unit {unit}: write that.")
         return {name: float(values.get(name, 0.0)) for name in self.state}
+
+
+def _is_fixed(tree: ast.expr, fixed: Mapping[str, float]) -> bool:
+    return syntax.names_in(tree) <= fixed.keys()

@@ -4,12 +4,13 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from spikefront.equations import syntax
+from spikefront.equations import linear, syntax
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
 from spikefront.equations.disk_cache import cached_on_disk
 from spikefront.equations.integration import integration
 from spikefront.equations.model import Model
+from spikefront.equations.renaming import rename
 from spikefront.errors import ModelError
 
 
@@ -23,8 +24,13 @@ class NeuronCode:
     reset: str
     refractory: str
     method: str
-    #: Brian2's statements for one time step.
+    #: The statements of one time step: Brian2's, or else `matrix_step`.
     step: str
+    #: For exact integration with constant rates: those, and a step that holds for any values.
+    rates: dict[str, dict[str, str]]
+    matrix_step: str
+    #: The variables that stand still in a refractory period.
+    frozen: list[str]
     #: Brian2's statement that sets ``not_refractory``; empty if the neuron always is.
     recovery: str
     #: The value of each parameter, and of each unit and constant that the text names.
@@ -55,8 +61,8 @@ class Neuron(Model):
     reset
         What follows a spike.
     method
-        One of Brian2's integration methods. By default ``exact`` where it applies, ``rk4`` for
-        other linear equations, and else ``euler``.
+        One of Brian2's integration methods. By default ``exact`` for linear equations, ``rk4`` if
+        they change with time, and else ``euler``.
     refractory
         A time, or a condition under which the neuron stays refractory.
     weight_unit
@@ -97,6 +103,21 @@ class Neuron(Model):
     def dt_ms(self) -> float | None:
         """The time step that the model states, or None if it runs at any."""
         return self.code.dt_ms
+
+    def constants(self, dt_ms: float) -> dict[str, Any]:
+        """Return the value, in SI units, of each constant that `code` names, and of ``dt``."""
+        code, constants = self.code, dict(self.code.constants)
+        constants["dt"] = dt_ms * 0.001  # to the last bit as Brian2 has dt_ms * ms
+        if code.rates and code.step == code.matrix_step:
+            constants |= linear.step_constants(code.rates, code.frozen, constants)
+        return constants
+
+    def own_step(self, dt_ms: float) -> str:
+        """Return the statements to give Brian2 in the place of ``code.method``, if it needs any."""
+        code, constants = self.code, self.constants(dt_ms)
+        entries = constants.keys() - code.constants.keys() - {"dt"}
+        numbers = {name: f"({float(constants[name])!r})" for name in entries}
+        return rename(code.step, numbers) if numbers else ""
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in super().to_dict().items() if key != "dt" or value}
@@ -156,20 +177,25 @@ def _translate(neuron: Neuron) -> NeuronCode:
             )
             synapses.connect(i=0, j=0)
             try_out(group, synapses)
-        solved = integration(checker, neuron.method)
+        flagged = [line.name for line in neuron.definitions if "unless refractory" in line.flags]
+        frozen = flagged if refractory else []
+        solved = integration(checker, neuron.method, frozen)
         recovery = timed.state_updater.abstract_code.splitlines()[0] if refractory else ""
+        texts = [checker.equations, on_input, threshold, reset, refractory]
+        texts += [text for row in solved.rates.values() for text in row.values()]
         return NeuronCode(
-            equations=solved.equations,
+            equations=checker.equations,
             on_input=on_input,
             threshold=threshold,
             reset=reset,
             refractory=refractory,
             method=solved.method,
             step=solved.step,
+            rates=solved.rates,
+            matrix_step=solved.matrix_step,
+            frozen=frozen,
             recovery=recovery,
-            constants=checker.constants_in(
-                checker.equations, on_input, threshold, reset, refractory, solved.step, recovery
-            ),
+            constants=checker.constants_in(*texts, solved.step, solved.matrix_step, recovery),
             parameters={name: checker.written(value) for name, value in checker.parameters.items()},
             initial=checker.initial,
             weight_scale=float(weight),

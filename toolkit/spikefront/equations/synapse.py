@@ -10,6 +10,7 @@ from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
 from spikefront.equations.disk_cache import cached_on_disk
 from spikefront.equations.model import Model, built_in_models, read_model_file
+from spikefront.equations.patience import PATIENT, TooSlow, at_most
 from spikefront.equations.renaming import rename, rename_definition
 from spikefront.errors import ModelError, suggestion
 
@@ -134,7 +135,13 @@ def _translate(synapse: Synapse) -> SynapseCode:
         lines = (str(rename_definition(line, names)) for line in synapse.definitions)
         with checker.asking_brian2("equations"):
             try:
-                made = try_out("\n".join(lines), "")
+                with at_most(PATIENT):
+                    made = try_out("\n".join(lines), "")
+            except TooSlow:
+                raise ModelError(
+                    "Brian2 takes too long to solve them. Let no two variables drive each other, "
+                    "or write their rates as numbers."
+                ) from None
             except b2.BrianObjectException:  # They have already passed all other checks.
                 raise ModelError(
                     "they have no exact solution. Between spikes, a synapse's equations must be "

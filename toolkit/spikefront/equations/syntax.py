@@ -30,10 +30,10 @@ _DEEPEST = 60
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _DEFINITION = re.compile(
-    rf"""\s*(?: d(?P<changing>{NAME.pattern})\s*/\s*dt | (?P<name>{NAME.pattern}) )
+    rf"""\s*(?: d\s*(?P<changing>{NAME.pattern})\s*/\s*dt | (?P<name>{NAME.pattern}) )
          \s*(?: =(?P<expression>[^:]+) )?
-         :(?P<unit>[^\n]+?)
-         (?: (?<=[\w)])[ \t]*\((?P<flags>[a-z][a-z_ ,-]+)\) )? [ \t]*(?:\n|\Z)""",
+         :\s*(?P<unit>[^\n]+?)
+         (?: (?<=[\w)])\s*\(\s*(?P<flags>[a-z][a-z_\s,-]+)\) )? [ \t]*(?:\n|\Z)""",
     re.VERBOSE,
 )
 

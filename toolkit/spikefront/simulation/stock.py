@@ -11,6 +11,7 @@ from spikefront.equations import Neuron
 from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.syntax import parse_expression
+from spikefront.errors import ModelError
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.variation import NO_VARIATION, Variation
@@ -116,11 +117,13 @@ class StockNetwork:
         **behaviour: Any,
     ):
         self.b2, self._code, self._clock, self._n_samples = b2, neuron.code, clock, n_samples
+        self._origin = neuron.origin
         self.dt, self.namespace = clock.dt_ms * b2.ms, stock_namespace(b2, neuron.code.parameters)
+        step = neuron.own_step(clock.dt_ms)
         self.neurons = b2.NeuronGroup(
             n_neurons * n_samples,
             equations,
-            method=neuron.code.method,
+            method=(lambda *_, **__: step) if step else neuron.code.method,
             dt=self.dt,
             namespace=self.namespace,
             **behaviour,
@@ -155,7 +158,13 @@ class StockNetwork:
         """Return the neuron and the step of each spike, and which neurons' state stayed finite."""
         monitor = self.b2.SpikeMonitor(self.neurons)
         self.network.add(monitor)
-        self.network.run(self._clock.n_steps * self.dt, namespace={})
+        try:
+            self.network.run(self._clock.n_steps * self.dt, namespace={})
+        except self.b2.BrianObjectException as error:  # such as a division by zero
+            raise ModelError(
+                f"{self._origin}: Brian2 cannot run it in steps of {self._clock.dt_ms:g} ms: "
+                f"{error.__cause__ or error}."
+            ) from None
         state = self.neurons.get_states(list(self._code.initial), units=False).values()
         steps = np.rint(monitor.t_[:] / float(self.dt))
         return np.array(monitor.i[:]), steps, np.asarray(np.isfinite(list(state)).all(axis=0))
