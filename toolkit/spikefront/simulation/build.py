@@ -36,8 +36,11 @@ def render(template: str, **values: Any) -> str:
     return _templates.get_template(template).render(**values)
 
 
-def load_library(source: str) -> ctypes.CDLL:
-    """Return `source` compiled for this processor, from the cache if it is there."""
+def load_library(source: str) -> ctypes.PyDLL:
+    """Return `source` compiled for this processor, from the cache if it is there.
+
+    Its functions are called with Python's lock held, and may raise: see ``Watch`` in tasks.hpp.
+    """
     command, target = _compiler(os.environ.get("CXX") or "c++", os.environ.get("PATH", ""))
     key = _digest(f"{command}{target}{source}".encode())
     folder = files.cache_folder()
@@ -45,7 +48,7 @@ def load_library(source: str) -> ctypes.CDLL:
     for path in folder.glob(f"kernel-{key}-*.so"):
         with suppress(OSError):
             if path.stem.endswith(_digest(path.read_bytes())):
-                return ctypes.CDLL(str(path))
+                return ctypes.PyDLL(str(path))
     with tempfile.TemporaryDirectory(prefix="spikefront-") as scratch:
         built = Path(scratch, "kernel.so")
         _run([*command, *_LINKING.split(), "-x", "c++", "-", "-o", str(built)], source)
@@ -54,9 +57,9 @@ def load_library(source: str) -> ctypes.CDLL:
         try:
             with files.replacing(path) as draft:
                 draft.write_bytes(binary)
-            return ctypes.CDLL(str(path))
+            return ctypes.PyDLL(str(path))
         except OSError:  # The cache's disk is full, or does not let its files run.
-            return ctypes.CDLL(str(built))
+            return ctypes.PyDLL(str(built))
 
 
 @cache

@@ -27,6 +27,7 @@ class Stepper {
     Real k[N_CONSTANTS];
     std::vector<Arrival> arrivals;
     Inbox inbox;
+    Watch& watch = *Watch::of_this_thread;
 
   public:
     explicit Stepper(const Model& model) : model(model) {
@@ -53,6 +54,7 @@ class Stepper {
             now[v] = early ? never : now[v];
         }
         for (int window = WINDOW / 2; any(earliest(now) < end - 1);) {
+            watch.count(WINDOW * (SUMMED ? 1 : count / 4 + 1) + count);
             const bool due = inbox.fill(all, count, now);
             // Windows grow while no input is due. Not for a linear neuron: when it skips, and so how
             // it rounds, must not depend on its neighbours.

@@ -7,6 +7,7 @@
 //
 // The generated file defines ADDITIVE, LISTENS, N_CHAINS and each_chain.
 #include <algorithm>
+#include <exception>
 #include <memory>
 
 constexpr int WINDOW = 2048;
@@ -42,6 +43,7 @@ class Synapses {
     const Trains& job;
     const Population& p;
     const Real* const k;
+    Watch& watch = *Watch::of_this_thread;
     int n_lanes = 0, n_slots = 0;
     // Each chain's synapses take the slots from first[chain], and are padded to whole vectors.
     int first[N_CHAINS + 1], count[N_CHAINS];
@@ -101,11 +103,13 @@ class Synapses {
     // Make ready the steps from `begin` to `end`. `sums` is (steps, width). Lists grow at their
     // front, so chains and slots are taken from the last.
     void prepare(int64_t begin, int64_t end, Scalar* sums, int width) {
+        watch.count(end - begin);
         events.clear();
         if (LISTENS) std::fill_n(heads, end - begin, -1);
         each_chain([&](auto chain, int c) {
             typedef decltype(chain) Chain;
             for (int slot = first[c] + count[c] - 1; slot >= first[c]; --slot) {
+                watch.count(n_lanes);
                 if (ADDITIVE && c == N_CHAINS - 1)
                     add_plain(slot, begin, end, sums, width);
                 else if (ADDITIVE && !Chain::POST && !Chain::TEACHER)
@@ -124,6 +128,7 @@ class Synapses {
     inline void arrive(int64_t offset, Real n, Deliver deliver) {
         for (int e = heads[offset]; e >= 0; e = events[e].next) {
             const Event event = events[e];
+            watch.count(1);
             each_chain([&](auto chain, int c) __attribute__((always_inline)) {
                 typedef decltype(chain) Chain;
                 if (ADDITIVE && !Chain::POST && !Chain::TEACHER) return;
@@ -142,6 +147,7 @@ class Synapses {
     // Tell all synapses of one sample that the neuron, or its teacher, has fired.
     template <bool TEACHER>
     inline void answer(int lane, Real n) {
+        watch.count(n_slots / LANES);
         each_chain([&](auto chain, int c) __attribute__((always_inline)) {
             typedef decltype(chain) Chain;
             if (!(TEACHER ? Chain::TEACHER : Chain::POST)) return;

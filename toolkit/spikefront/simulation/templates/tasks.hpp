@@ -1,5 +1,7 @@
 // A population of networks, and threads that share out work on it.
 #include <atomic>
+#include <chrono>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <vector>
@@ -34,29 +36,95 @@ struct Wiring {
     }
 };
 
-// Run Worker(job)(task) for each task. Threads end with the call, so the process may fork later.
+namespace {
+
+struct Interrupted {};
+
+// Lets Python answer signals while a kernel runs. If a handler raises, as that of Ctrl-C does, the
+// work ends in all threads and the call returns with the exception set.
+class Watch {
+    typedef std::chrono::steady_clock Clock;
+    static constexpr int64_t WORK_BETWEEN_LOOKS = 1 << 16;
+
+    template <typename Result, typename... Arguments>
+    static Result python(const char* function, Arguments... arguments) {
+        return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_DEFAULT, function))(arguments...);
+    }
+
+    std::atomic<bool>& stopped;
+    void* const caller;  // the state of the Python thread; null in the kernel's own threads
+    Clock::time_point last_look = Clock::now();
+    int64_t work = 0;
+
+  public:
+    static inline thread_local Watch* of_this_thread = nullptr;
+
+    // The thread that was called from Python lets the others run until its watch ends.
+    Watch(std::atomic<bool>& stopped, bool called)
+        : stopped(stopped), caller(called ? python<void*>("PyEval_SaveThread") : nullptr) {
+        of_this_thread = this;
+    }
+
+    void end() {
+        if (caller) python<void>("PyEval_RestoreThread", caller);
+    }
+
+    // Count work, in about the steps or inputs of a block. This may throw Interrupted.
+    ALWAYS_INLINE void count(int64_t amount) {
+        if (__builtin_expect((work += amount) > WORK_BETWEEN_LOOKS, 0)) look_or_throw();
+    }
+
+    void look() {
+        if (!caller || stopped || Clock::now() - last_look < std::chrono::milliseconds(100)) return;
+        end();
+        stopped = python<int>("PyErr_CheckSignals") != 0;
+        python<void*>("PyEval_SaveThread");
+        last_look = Clock::now(), of_this_thread = this;  // A handler may have run a kernel.
+    }
+
+  private:
+    __attribute__((noinline, cold)) void look_or_throw() {
+        work = 0;
+        look();
+        if (stopped) throw Interrupted{};
+    }
+};
+
+}  // namespace
+
+// Run Worker(job)(task) for each task, and return whether that was not interrupted. A long task
+// counts its work on Watch::of_this_thread. Threads end with the call, so the process may fork later.
 template <typename Worker, typename Job>
-static void share_out(const Job& job, int64_t n_tasks, int64_t n_threads) {
+static bool share_out(const Job& job, int64_t n_tasks, int64_t n_threads) {
     struct Queue {
         const Job& job;
         const int64_t n_tasks;
         std::atomic<int64_t> next, n_done;
-    } queue{job, n_tasks, {0}, {0}};
-    const auto work = +[](void* address) -> void* {
-        Queue& queue = *static_cast<Queue*>(address);
-        {
-            [[maybe_unused]] const FlushSubnormals flush;
-            Worker worker(queue.job);
-            for (int64_t task; (task = queue.next++) < queue.n_tasks;) worker(task);
+        std::atomic<bool> stopped;
+
+        void work(Watch& watch) {
+            try {
+                [[maybe_unused]] const FlushSubnormals flush;
+                Worker worker(job);
+                for (int64_t task; !stopped && (task = next++) < n_tasks; watch.look()) worker(task);
+            } catch (const Interrupted&) {}
+            ++n_done;
         }
-        ++queue.n_done;
+    } queue{job, n_tasks, {0}, {0}, {false}};
+    const auto help = +[](void* address) -> void* {
+        Queue& queue = *static_cast<Queue*>(address);
+        Watch watch(queue.stopped, false);
+        queue.work(watch);
         return nullptr;
     };
+    Watch watch(queue.stopped, true);
     int64_t n_started = 1;
     pthread_t thread;
     for (int64_t i = 1; i < n_threads && i < n_tasks; ++i)
-        if (pthread_create(&thread, nullptr, work, &queue) == 0) pthread_detach(thread), ++n_started;
-    work(&queue);
+        if (pthread_create(&thread, nullptr, help, &queue) == 0) pthread_detach(thread), ++n_started;
+    queue.work(watch);
     // The others are within one task of the end, and waking from a join would take longer than that.
-    while (queue.n_done < n_started) sched_yield();
+    while (queue.n_done < n_started) watch.look(), sched_yield();
+    watch.end();
+    return !queue.stopped;
 }

@@ -57,6 +57,10 @@ class TrainWorker {
         spikes.resize(size_t(wiring.n_neurons) * BLOCK);
     }
 
+    ~TrainWorker() {
+        if (std::uncaught_exceptions()) std::fill_n(sums, WINDOW * MOST_VECTORS, Real{});
+    }
+
     void operator()(int64_t task) {
         const int64_t at = task * BLOCK;
         const int n_lanes = std::min<int64_t>(BLOCK, job.n_samples - at);
@@ -170,8 +174,9 @@ class TrainWorker {
 extern "C" Spikes* spike_trains(const Trains* trains, const Population* population, int64_t n_threads) {
     const int64_t n_tasks = (trains->n_samples + BLOCK - 1) / BLOCK;
     Spikes* spikes = new Spikes(n_tasks);
-    share_out<TrainWorker>(TrainJob{*trains, *population, *spikes}, n_tasks, n_threads);
-    return spikes;
+    if (share_out<TrainWorker>(TrainJob{*trains, *population, *spikes}, n_tasks, n_threads)) return spikes;
+    delete spikes;
+    return nullptr;
 }
 
 // Copy the spikes end to end into `to`, unless that is null, and free them.
