@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import spikefront as sf
 from spikefront.errors import DivergenceError, LimitError, SpikefrontError
@@ -197,8 +198,8 @@ def test_a_sample_with_gains_fires_as_a_network_with_those_weights(model, backen
 def test_gains_follow_a_sample_into_double_precision():
     weak = sf.Network(1, 0, 1, [0], [1], [1.0], [0.0])
     population = Population.of([weak, weak.replace(weight=[1e36])])
-    gain = np.array([[1e9, -1e9, 2e-35, 0], [1, 20, 1, 20]], "f")
-    variation = Variation(gain=gain, draw=np.array([1, 0]))
+    gain = sliding_window_view(np.array([1e9, -1e9, 2e-35, 0, 1, 20, 1, 20], "f"), 4)
+    variation = Variation(gain=gain, draw=np.array([4, 0]))
     steps = simulator("srm_alpha").first_steps(population, np.zeros((1, 4), "f"), False, variation)
     np.testing.assert_array_equal(steps, [[np.inf, 26, np.inf, 26], [1, np.inf, 26, np.inf]])
     with pytest.raises(SpikefrontError, match=r"\(draws, 3\)"):

@@ -13,7 +13,7 @@ from spikefront.equations import Neuron
 from spikefront.network import Population
 from spikefront.simulation import build, shortcuts
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.native import Struct, call, padded, pointer, population_struct
+from spikefront.simulation.native import Struct, call, in_place, padded, pointer, population_struct
 from spikefront.simulation.variation import NO_VARIATION, Variation
 
 
@@ -80,6 +80,6 @@ def _chips(variation: Variation, n_samples: int) -> Struct:
     """Return the ``Chips`` of first_spikes.hpp."""
     return Struct(
         n_samples=n_samples,
-        gain=pointer(variation.gain, np.float32),
+        **in_place("gain", variation.gain, np.float32),
         draw=pointer(variation.draw, np.int64),
     )

@@ -34,6 +34,15 @@ def pointer(array: ArrayLike | None, dtype: type[np.number]) -> NDArray[Any] | i
     return 0 if array is None else np.ascontiguousarray(array, dtype)
 
 
+def in_place(name: str, table: NDArray[Any] | None, dtype: type[np.number]) -> dict[str, Any]:
+    """Return the fields of a `Struct` for a table and the stride of its rows, which may overlap."""
+    if table is None:
+        return {name: 0, f"{name}_stride": 0}
+    if table.dtype != dtype or not table[:1].flags.c_contiguous or not table.flags.aligned:
+        table = np.ascontiguousarray(table, dtype)
+    return {name: table[:1], f"{name}_stride": table.strides[0] // table.itemsize}
+
+
 def population_struct(population: Population, clock: Clock, ordered: bool = False) -> Struct:
     """Return the ``Population`` of tasks.hpp, if `ordered` with its delivery order."""
     delay = clock.delay_steps(population.delay_ms)

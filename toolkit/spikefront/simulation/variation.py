@@ -14,7 +14,8 @@ from spikefront.network import Population
 class Variation:
     """Lets each sample of `Simulator.first_steps` run on a chip of its own.
 
-    A table is read where it lies, so one large table can serve many calls at no cost.
+    A table is read where it lies, so one large table can serve many calls at no cost. Its rows
+    may overlap, as those of a sliding window do.
     """
 
     #: A terminal's weight on a sample is ``weight * gain[draw[terminal], sample]``.

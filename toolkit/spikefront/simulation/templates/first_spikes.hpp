@@ -6,6 +6,7 @@ constexpr int TASK_SAMPLES = 960;
 struct Chips {
     int64_t n_samples;  // without those that fill up the last block
     const float* gain;  // (draws, samples), if GAINS
+    int64_t gain_stride;
     const int64_t* draw;  // of each terminal
 };
 
@@ -26,6 +27,7 @@ class FirstSpikeWorker {
     Stepper stepper;
     Jumper jumper;
     Wiring wiring;
+    Watch& watch = *Watch::of_this_thread;
     std::vector<char> needed;
     std::vector<Terminal> terminals;
     std::vector<float> hidden_spikes, last_gains;
@@ -55,7 +57,7 @@ class FirstSpikeWorker {
                 const int64_t terminal = wiring.terminals[i], source = p.source[terminal];
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
-                const float* gains = GAINS ? job.chips.gain + job.chips.draw[terminal] * job.chips.n_samples + begin : nullptr;
+                const float* gains = GAINS ? job.chips.gain + job.chips.draw[terminal] * job.chips.gain_stride + begin : nullptr;
                 terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal]), gains});
             }
             run(needed[neuron], n_samples, job.chips.n_samples - begin, spikes_of(neuron), diverged);
@@ -81,6 +83,7 @@ class FirstSpikeWorker {
 
     void run(bool simulated, int64_t n_samples, int64_t n_left, float* spikes, Real* diverged) {
         const int count = terminals.size();
+        watch.count((count + 1) * (n_samples / BLOCK));
         const bool jumps = LINEAR && jumper.takes(terminals.data(), count);
         if ((GAINS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
         for (int64_t at = 0; at < n_samples; at += BLOCK) {
