@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from spikefront.codegen.lowering import Block
 
 FUNCTIONS = {"exp": np.exp, "sin": np.sin, "abs": np.abs, "sqrt": np.sqrt, "floor": np.floor}
-FUNCTIONS |= {"int": np.trunc, "clip": np.clip, "pow": np.power, "truth": float}
+FUNCTIONS |= {"int": np.trunc, "clip": np.clip, "pow": np.power, "truth": float, "mod": np.mod}
 FORMS = [
     *("({} + {})", "({} - {})", "({} * {})", "(-{})", "({})**2", "({})**3", "sin({})"),
     *("({} / (2 + abs({})))", "(3.0 + abs({}))**-2"),

@@ -111,7 +111,7 @@ def test_every_function_of_equations_is_right(race, tmp_path):
     terms = " + ".join(f"{name}(u)" for name in unary)
     neuron = sf.Neuron(
         equations="dv/dt = g / ms : 1\ng : 1",
-        on_input=f"u = clip(w, 0.3, 0.9); g += {terms} + u**u",
+        on_input=f"u = clip(w, 0.3, 0.9); g += {terms} + u**u + (-u) % 0.25",
         threshold="v > 100 and t > 1*ms",
         method="euler",
     )

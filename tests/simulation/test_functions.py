@@ -11,11 +11,12 @@ from spikefront.simulation import build
 
 UNARY = [name for name, count in FUNCTIONS.items() if count == 1]
 CALLS = {name: f"sf_{name}(x)" for name in UNARY}
-CALLS |= {"pow": "sf_pow(x, y)", "clip": "sf_clip(x, splat(-2), y)"}
+CALLS |= {"mod": "sf_mod(x, y)", "pow": "sf_pow(x, y)", "clip": "sf_clip(x, splat(-2), y)"}
 EXPECTED = {
     "int": np.trunc,
     "exprel": lambda x: exprel(np.where(x < np.inf, x, np.nan)),
     "pow": np.power,
+    "mod": np.mod,
 }
 EXPECTED["clip"] = lambda x, y: np.clip(x, -2, y)
 

@@ -5,22 +5,19 @@ The C that comes out holds no name or number of the user's, only ``k[i]``, gener
 """
 
 import ast
-from collections import ChainMap, Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from spikefront.codegen import edges
 from spikefront.codegen.values import Value
 from spikefront.equations import syntax
-from spikefront.equations.arithmetic import evaluate
+from spikefront.equations.arithmetic import ON_NUMBERS, evaluate
 
-_FOLDED: dict[str, Callable[..., Any]] = {
-    "int": np.trunc,
-    "exprel": lambda x: np.expm1(x) / x if x else 1.0,
-    "pow": np.power,
-}
+_FOLDED = {**ON_NUMBERS, "pow": np.power, "mod": np.mod}
+_ROUNDING = ("int", "floor", "ceil")
 
 
 class Block:
@@ -52,6 +49,10 @@ class Block:
         self.values = {name: Value(self, value) for name, value in constants.items()}
         #: For a condition such as ``a > b``, the value that is positive where it holds.
         self.margins: dict[str, Value] = {}
+        #: Whether an edge, such as that of ``t > 5*ms``, needs the time in double precision.
+        self.timed = False
+        self._shared = constants.keys() - {"not_refractory"} | {"t"}
+        self._times = {"t"}
         self._definitions = {definition.name: definition for definition in definitions}
         self._defined: dict[str, str] = {}
         self._tests: dict[str, str] = {}
@@ -69,11 +70,25 @@ class Block:
             name, tree = syntax.target_of(statement), statement.value
             if isinstance(statement, ast.AugAssign):
                 tree = ast.BinOp(ast.Name(name), statement.op, tree)
-            self.values[name] = self._typed(name, self._value(tree))
+            self.values[name] = self._assigned(name, tree)
+            if name[0] != "_" and self._follows_time(tree):
+                self._times.add(name)
 
     def value(self, expression: str) -> Value:
         """Return the value of a checked expression. A condition is 1 where it holds, else 0."""
-        return self._value(ast.parse(expression, mode="eval").body)
+        return self.of_tree(ast.parse(expression, mode="eval").body)
+
+    def of_tree(self, tree: ast.expr) -> Value:
+        """Like `value`, for a syntax tree."""
+        functions = {name: partial(self.call, name) for name in syntax.FUNCTIONS}
+        with np.errstate(all="ignore"):
+            number = partial(Value, self)
+            value: Value = evaluate(tree, self.values, functions, number, self._special)
+        return value
+
+    def is_shared(self, tree: ast.expr) -> bool:
+        """Whether `tree` is the same for all neurons."""
+        return syntax.names_in(tree) <= self._shared
 
     def test(self, value: Value) -> str:
         """Return a C condition that holds where `value` is not zero."""
@@ -128,7 +143,7 @@ class Block:
         return Value(self, 0.0, {name: 1.0})
 
     def call(self, function: str, *arguments: Value) -> Value:
-        """Return the value of one of `syntax.FUNCTIONS`, or of ``pow``."""
+        """Return the value of one of `syntax.FUNCTIONS`, of ``pow`` or of ``mod``."""
         if function == "timestep":  # as brian2.core.functions.timestep
             time, dt = arguments
             return self.call("int", time / dt + Value(self, 1e-3))
@@ -136,20 +151,56 @@ class Block:
             return arguments[0]
         if any(argument.terms for argument in arguments):
             return self.define(f"sf_{function}({', '.join(map(self.name, arguments))})")
-        folded = _FOLDED.get(function) or getattr(np, function)
-        return Value(self, folded(*(argument.constant for argument in arguments)))
+        constants = (np.asarray(argument.constant) for argument in arguments)
+        return Value(self, _FOLDED[function](*constants))
 
-    def _value(self, tree: ast.expr) -> Value:
-        subexpressions = {
-            name: self._typed(name, self._value(definition.expression))
-            for name in sorted(syntax.names_in(tree) & self._definitions.keys())
-            if not (definition := self._definitions[name]).is_state and definition.expression
-        }
-        functions = {name: partial(self.call, name) for name in syntax.FUNCTIONS}
-        with np.errstate(all="ignore"):
-            names = ChainMap(subexpressions, self.values)
-            value: Value = evaluate(tree, names, functions, partial(Value, self))
+    def _special(self, node: ast.expr) -> Value | None:
+        """Return the value of a subexpression's name or of an edge, and None for all else."""
+        unfolded = partial(edges.unfolded, self)
+        match node:
+            case ast.Name(name) if formula := self._formula(name):
+                return self._assigned(name, formula)
+            case ast.Call(ast.Name(name), [argument]) if name in _ROUNDING or (
+                name == "sign" and self._follows_time(argument)
+            ):
+                value = self.call(name, unfolded(argument))
+            case ast.BinOp(left, ast.Mod()):
+                value = unfolded(left) % unfolded(node.right)
+            case ast.BinOp(left, ast.FloorDiv()):
+                value = unfolded(left) // unfolded(node.right)
+            case ast.Compare(left, sign, [right]) if self._follows_time(node):
+                gap = {"gap": edges.operation(ast.Sub, unfolded(left), unfolded(right))}
+                test = ast.Compare(ast.Name("gap"), sign, [ast.Constant(0)])
+                value = evaluate(test, gap, {})
+            case _:
+                return None
+        self.timed |= not self._times.isdisjoint(self._read_by(node))
         return value
+
+    def _formula(self, name: str) -> ast.expr | None:
+        definition = self._definitions.get(name)
+        return definition.expression if definition and not definition.is_state else None
+
+    def _read_by(self, node: ast.AST) -> set[str]:
+        """Return the names that `node` depends on. ``timestep`` is safe from rounding."""
+        match node:
+            case ast.Name(name):
+                return self._read_by(formula) if (formula := self._formula(name)) else {name}
+            case ast.Call(ast.Name("timestep")):
+                return set()
+        return set().union(*map(self._read_by, ast.iter_child_nodes(node)))
+
+    def _follows_time(self, tree: ast.expr) -> bool:
+        """Whether `tree` depends on the time, and on nothing that moves smoothly."""
+        read = self._read_by(tree)
+        moving = (line.name for line in self._definitions.values() if line.differential)
+        return not read.isdisjoint(self._times) and read.isdisjoint(moving)
+
+    def _assigned(self, name: str, tree: ast.expr) -> Value:
+        generated = name.startswith("_")  # Brian2's own stages end in no edge.
+        exactly = not generated and self._follows_time(tree)
+        with np.errstate(all="ignore"):
+            return self._typed(name, edges.unfolded(self, tree) if exactly else self.of_tree(tree))
 
     def _typed(self, name: str, value: Value) -> Value:
         unit = ast.unparse(self._definitions[name].unit) if name in self._definitions else ""

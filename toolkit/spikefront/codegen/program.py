@@ -52,6 +52,8 @@ class Program:
     #: Whether the inputs of one step act like one input with the sum of their weights.
     additive: bool
     linear: LinearForm | None
+    #: Whether single precision would put a time on the wrong side of an edge.
+    timed: bool
 
 
 def first_spike_program(neuron: Neuron, dt_ms: float, centred: bool = False) -> Program:
@@ -69,12 +71,15 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
     origin = {name: value if centred else 0.0 for name, value in code.initial.items()}
     state = {name: f"x[{index}]" for index, name in enumerate(origin)}
 
+    blocks: list[Block] = []
+
     def new_block() -> Block:
         block = Block(slots, constants | {"not_refractory": 1.0}, neuron.definitions, centred)
         block.bind("t", "n", scale=constants["dt"])
         block.bind("w", "w", scale=code.weight_scale)
         for name, variable in state.items():
             block.bind(name, variable, offset=origin[name])
+        blocks.append(block)
         return block
 
     def applied(statements: str) -> tuple[list[str], list[Value]]:
@@ -108,6 +113,7 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
         additive=additive,
+        timed=any(block.timed for block in blocks),
         linear=_linear_form(list(state.values()), stepped, gain, margin, "=" in test)
         if centred
         else None,

@@ -85,13 +85,10 @@ class Value:
         return self.scaled(float(np.divide(1.0, other.constant)))
 
     def __floordiv__(self, other: Value) -> Value:
-        if not self.terms and not other.terms:
-            return Value(self.block, np.floor_divide(self.constant, other.constant))
-        quotient = self.block.define(f"{self.block.name(self)} / {self.block.name(other)}")
-        return self.block.call("floor", quotient)
+        return self.block.call("floor", (self - self % other) / other + Value(self.block, 0.5))
 
     def __mod__(self, other: Value) -> Value:
-        return self - other * (self // other)
+        return self.block.call("mod", self, other)
 
     def __pow__(self, other: Value) -> Value:
         power = other.constant

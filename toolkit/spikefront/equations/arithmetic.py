@@ -52,10 +52,16 @@ def evaluate(
     names: Mapping[str, Any],
     functions: Mapping[str, Callable[..., Any]],
     number: Callable[[float], Any] = float,
+    special: Callable[[ast.expr], Any] = lambda _: None,
 ) -> Any:
-    """Return the value of `tree`, in which `number` makes a value of each literal."""
+    """Return the value of `tree`, in which `number` makes a value of each literal.
+
+    `special` is asked first for each part, and returns None to leave it to the operators.
+    """
 
     def value(node: ast.expr) -> Any:
+        if (found := special(node)) is not None:
+            return found
         match node:
             case ast.Constant(int() | float() as literal):
                 return number(literal)

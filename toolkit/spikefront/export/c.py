@@ -34,6 +34,10 @@ _FUNCTIONS = {
         "Real x",
         "const Real u = 1 + x; return u == 1 || x == INFINITY ? x : MATH(log)(u) * (x / (u - 1));",
     ),
+    "mod": (
+        "Real x, Real y",
+        "const Real r = MATH(fmod)(x, y); return r != 0 && (r < 0) != (y < 0) ? r + y : r;",
+    ),
     "pow": ("Real x, Real y", "return MATH(pow)(x, y);"),
     **{f"arc{name}": ("Real x", f"return MATH(a{name})(x);") for name in ("sin", "cos", "tan")},
 }

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from spikefront.arrays import Steps
+from spikefront.codegen.program import first_spike_program
 from spikefront.equations import Neuron
 from spikefront.errors import DivergenceError, ModelError
 from spikefront.network import Population
@@ -90,6 +91,8 @@ def announce_stand_in(reason: str) -> None:
 
 @lru_cache(maxsize=32)
 def _compiled(neuron: Neuron, clock: Clock) -> FirstSpikeKernel:
+    if first_spike_program(neuron, clock.dt_ms).timed:
+        return CompiledFirstSpikes(neuron, clock, single=False)
     with ThreadPoolExecutor() as pool:
         single, double = pool.map(partial(CompiledFirstSpikes, neuron, clock), (True, False))
     fast = SinglePrecision(single, double)

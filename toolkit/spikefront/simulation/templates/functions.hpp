@@ -26,6 +26,13 @@ INLINE Real sf_abs(Real x) { return x < 0 ? -x : x; }
 INLINE Real sf_sign(Real x) { return x > 0 ? splat(1) : x < 0 ? splat(-1) : x; }
 INLINE Real sf_clip(Real x, Real low, Real high) { return smaller(high, larger(low, x)); }
 
+// As in Python. The fused product makes the remainder exact, and a quotient can only round up.
+INLINE Real sf_mod(Real x, Real y) {
+    const Real quotient = sf_floor(x / y);
+    for (int l = 0; l < LANES; ++l) x[l] = std::fma(-quotient[l], y[l], x[l]);
+    return x * sf_sign(y) < 0 ? x + y : x;
+}
+
 // A table, since GCC leaves a recursive function as a call in the middle of the kernel.
 struct Factorials {
     double of[24] = {1};
