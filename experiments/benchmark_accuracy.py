@@ -46,11 +46,10 @@ def errors_table(runs: pd.DataFrame) -> pd.DataFrame:
     means = overall(runs).reset_index().assign(table="**mean of the small tables**")
     rows = pd.concat([summarise(runs), means], ignore_index=True)
     rows["cell"] = rows.apply(cell, axis=1)
-    order = [
-        name for name in [*SMALL, *means["table"][:1], *runs["table"]] if name in set(rows["table"])
-    ]
+    order = dict.fromkeys([*SMALL, *means["table"], *runs["table"]])
     cells = rows.pivot(index="table", columns="method", values="cell")
-    return cells.loc[list(dict.fromkeys(order)), runs["method"].unique()].reset_index()
+    cells = cells.reindex(index=list(order), columns=runs["method"].unique())
+    return cells.dropna(how="all").reset_index()
 
 
 def with_neat(runs: pd.DataFrame) -> pd.DataFrame:
@@ -61,8 +60,8 @@ def with_neat(runs: pd.DataFrame) -> pd.DataFrame:
 
 def ahead(means: pd.DataFrame, ours: str, other: str, strictly: bool = False) -> tuple[str, bool]:
     """Return both methods' figures, and whether the error of `ours` is no higher, or lower."""
-    lead = means.loc[other, "error"] - means.loc[ours, "error"]
-    figures = f"{cell(means.loc[ours])} against {cell(means.loc[other])}"
+    lead = means["error"][other] - means["error"][ours]
+    figures = " against ".join(means.loc[[ours, other]].apply(cell, axis=1))
     return figures, lead > 0 if strictly else lead >= 0
 
 
@@ -74,7 +73,7 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
             "The mean test error is no worse than the MLP's, at a median of 40 connections or less",
             "target",
             figures,
-            holds and means.loc[ours, "size"] <= 40,
+            holds and means["size"][ours] <= 40,
         )
     for other in (METHODS[method] for method in ("boosted", "logistic", "tree")):
         if other in means.index:
@@ -94,7 +93,7 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
                 f"{method}: a lower mean error than neat-python, and no larger a median size",
                 "target",
                 figures,
-                holds and means.loc[method, "size"] <= means.loc[neat, "size"],
+                holds and means["size"][method] <= means["size"][neat],
             )
     for name, most_error, most, published in (
         ("yinyang", 0.0459, 35, "4.6% with 35 synapses (DelGrad)"),

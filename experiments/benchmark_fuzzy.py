@@ -79,7 +79,9 @@ class Work:
     def calls(self) -> list[tuple[TrainJob, float]]:
         """Return the simulations that this work needs, with their times."""
         self.recorder.calls = []
-        fitted: Any = sf.evolve(*self.training, sf.FuzzyMethod(design=self.recorded)).chosen
+        fitted: Any = (
+            sf.FuzzySpikingClassifier(design=self.recorded).fit(*self.training).classifier_
+        )
         trains = regular_trains(fitted.coding.apply(self.test[0]), self.design.duration_ms)
         self.recorder.spike_trains(fitted.network, trains, fitted.wired().pathways)
         return self.recorder.calls

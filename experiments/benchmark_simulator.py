@@ -213,9 +213,10 @@ def main(experiment: Experiment) -> None:
     cases = [Case(neuron, shape, quick) for neuron in neurons for shape in shapes]
     with ProcessPoolExecutor(1) as cython, ProcessPoolExecutor(1) as standalone:
         pools = dict(zip(TARGETS, (cython, standalone), strict=True))
-        targets = args.brian2 if quick or args.brian2 is not None else TARGETS
-        baselines = {t: in_process_of(pools[t]) for t in targets or ()}
-        baselines = baselines or ({"numpy": here} if quick else {})
+        targets = ([] if quick else TARGETS) if args.brian2 is None else args.brian2
+        baselines = {target: in_process_of(pools[target]) for target in targets}
+        if quick and not baselines:
+            baselines["numpy"] = here
         repeats = 1 if quick else args.repeats
         table = pd.DataFrame(
             [compare(case, repeats, baselines) for case in tqdm(cases, disable=None, leave=False)]

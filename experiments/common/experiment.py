@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -104,7 +104,8 @@ class Experiment:
 
     def markdown(self, name: str, table: pd.DataFrame) -> None:
         """Write ``NAME.md`` and print it: a table of the manual, whose cells are ready as text."""
-        rows = [list(table), ["---"] * table.shape[1], *table.astype(object).fillna("").to_numpy()]
+        cells = table.astype(object).fillna("").to_numpy().tolist()
+        rows: list[list[Any]] = [list(table), ["---"] * table.shape[1], *cells]
         text = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
         (self.out / f"{name}.md").write_text(text, encoding="utf-8")
         print(text)
