@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,11 @@ from spikefront.arrays import Ints, Steps
 from spikefront.errors import SpikefrontError
 
 HALF_UP = 0.5 + 1e-6  # 0.25 / 0.1 and 0.35 / 0.1 fall on different sides of their halves.
+
+
+def nearest_steps(time_ms: Any, dt_ms: float) -> Any:
+    """Return the nearest step to each time. Brian2's own rounding is unsteady at halves."""
+    return np.floor(np.asarray(time_ms, dtype=float) / dt_ms + HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,7 @@ class Clock:
 
     def steps(self, time_ms: ArrayLike) -> NDArray[np.float64]:
         """Return the nearest step to each time."""
-        exact: NDArray[np.float64] = np.asarray(time_ms, dtype=float) / self.dt_ms
-        return np.floor(exact + HALF_UP)
+        return np.asarray(nearest_steps(time_ms, self.dt_ms))
 
     def spike_steps(self, time_ms: ArrayLike) -> Steps:
         """Return the step of each spike; NaN and what comes after the end are no spike."""

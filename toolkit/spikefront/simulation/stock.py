@@ -1,12 +1,11 @@
 """The stock Brian2 backend, which defines what is correct: one copy of each network a sample."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.arrays import Bools, Floats, Steps
+from spikefront.arrays import Steps
 from spikefront.equations import Neuron
 from spikefront.equations.arithmetic import evaluate
 from spikefront.equations.brian import brian2_session
@@ -15,6 +14,7 @@ from spikefront.errors import ModelError
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.variation import NO_VARIATION, Variation
+from spikefront.simulation.wiring import StockNetwork
 
 #: Neurons and synapses in one Brian2 network; larger jobs are run in parts.
 PART_SIZE = 2_000_000
@@ -64,113 +64,55 @@ class StockFirstSpikes:
         variation: Variation,
     ) -> Steps:
         code, clock, n_samples = self._neuron.code, self._clock, inputs.shape[1]
-        stock = StockNetwork(
+        stock = stock_network(
             b2,
             self._neuron,
             clock,
             population.neuron_starts[-1],
             n_samples,
-            equations=code.equations,
+            model=code.equations,
             threshold=code.threshold,
             refractory=(clock.n_steps + 1) * clock.dt_ms * b2.ms,  # so that each fires once
         )
         source, target = map(population.through, (population.source, population.target))
-        weight = np.repeat(population.weight[:, None], n_samples, axis=1)
+        weight = population.weight[:, None]
         if variation.gain is not None:
-            weight *= variation.gain[variation.draw]
-        for group, own, numbers in (
-            (
-                stock.generator(inputs[..., None]),
-                terminals[source[terminals] < 0],
-                population.source,
-            ),
-            (stock.neurons, terminals[source[terminals] >= 0], source),
-        ):
-            if len(own):
-                synapses = stock.connect(
-                    group,
-                    numbers[own],
-                    target[own],
-                    population.delay_ms[own],
-                    model=f"w : {code.weight_dimension}",
-                    on_pre=code.on_input,
-                    namespace=stock.namespace,
-                )
-                synapses.w_ = weight[own].ravel() * code.weight_scale
-        neuron, steps, finite = stock.run()
+            weight = weight * variation.gain[variation.draw]
+        stock.wire(
+            stock.generator(inputs[..., None]),
+            np.where(source < 0, population.source, source + len(inputs))[terminals],
+            target[terminals] + len(inputs),
+            clock.delay_steps(population.delay_ms[terminals]),
+            {"w": weight[terminals] * code.weight_scale},
+            model=f"w : {code.weight_dimension}",
+            on_pre=code.on_input,
+            namespace=stock.neurons.namespace,
+        )
+        neuron, steps, finite = run_stock(stock, self._neuron)
         spikes = np.where(finite, np.inf, np.nan).astype(np.float32)
         spikes[neuron] = steps
         return spikes.reshape(-1, n_samples)
 
 
-class StockNetwork:
-    """A Brian2 network in the making. Neuron ``i`` of sample ``s`` is ``i * n_samples + s``."""
+def stock_network(
+    b2: Any, neuron: Neuron, clock: Clock, n_neurons: int, n_samples: int, **group: Any
+) -> StockNetwork:
+    """Return a network of this neuron, with further arguments of Brian2's ``NeuronGroup``."""
+    code, step = neuron.code, neuron.own_step(clock.dt_ms)
+    group["method"] = (lambda *_, **__: step) if step else code.method
+    group["namespace"] = stock_namespace(b2, code.parameters)
+    return StockNetwork(b2, clock.dt_ms, clock.n_steps, n_neurons, n_samples, code.initial, **group)
 
-    def __init__(
-        self,
-        b2: Any,
-        neuron: Neuron,
-        clock: Clock,
-        n_neurons: int,
-        n_samples: int,
-        equations: str,
-        **behaviour: Any,
-    ):
-        self.b2, self._code, self._clock, self._n_samples = b2, neuron.code, clock, n_samples
-        self._origin = neuron.origin
-        self.dt, self.namespace = clock.dt_ms * b2.ms, stock_namespace(b2, neuron.code.parameters)
-        step = neuron.own_step(clock.dt_ms)
-        self.neurons = b2.NeuronGroup(
-            n_neurons * n_samples,
-            equations,
-            method=(lambda *_, **__: step) if step else neuron.code.method,
-            dt=self.dt,
-            namespace=self.namespace,
-            **behaviour,
-        )
-        self.neurons.set_states(neuron.code.initial, units=False)
-        self.network, self._order = b2.Network(self.neurons), itertools.count(-1000)
 
-    def generator(self, steps: NDArray[Any]) -> Any:
-        """Add neurons that fire at the steps (neurons, samples, spikes) that lie before the end."""
-        trains = steps.reshape(len(steps) * self._n_samples, steps.shape[2])
-        spiking = trains < self._clock.n_steps
-        # Brian2 floors a generator's times, so each is given in the middle of its step.
-        times = (trains[spiking].astype(float) + 0.5) * self.dt
-        group = self.b2.SpikeGeneratorGroup(len(trains), spiking.nonzero()[0], times, dt=self.dt)
-        self.network.add(group)
-        return group
-
-    def connect(
-        self, group: Any, source: NDArray[Any], target: NDArray[Any], delay_ms: Floats, **model: Any
-    ) -> Any:
-        """Add synapses from `group`, each terminal once a sample. They act after earlier ones."""
-        synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
-        synapses.connect(i=self._copies(source), j=self._copies(target))
-        delay = self._clock.delay_steps(delay_ms)
-        synapses.pre.delay = np.repeat(delay, self._n_samples) * self.dt
-        # Brian2 would order them by their automatic names, which depend on garbage collection.
-        synapses.pre.order = next(self._order)
-        self.network.add(synapses)
-        return synapses
-
-    def run(self) -> tuple[NDArray[Any], Floats, Bools]:
-        """Return the neuron and the step of each spike, and which neurons' state stayed finite."""
-        monitor = self.b2.SpikeMonitor(self.neurons)
-        self.network.add(monitor)
-        try:
-            self.network.run(self._clock.n_steps * self.dt, namespace={})
-        except self.b2.BrianObjectException as error:  # such as a division by zero
-            raise ModelError(
-                f"{self._origin}: Brian2 cannot run it in steps of {self._clock.dt_ms:g} ms: "
-                f"{error.__cause__ or error}."
-            ) from None
-        state = self.neurons.get_states(list(self._code.initial), units=False).values()
-        steps = np.rint(monitor.t_[:] / float(self.dt))
-        return np.array(monitor.i[:]), steps, np.asarray(np.isfinite(list(state)).all(axis=0))
-
-    def _copies(self, neuron: NDArray[np.integer]) -> NDArray[np.integer]:
-        return np.ravel(neuron[:, None] * np.int64(self._n_samples) + np.arange(self._n_samples))
+def run_stock(stock: StockNetwork, neuron: Neuron) -> tuple[Any, Any, Any]:
+    """Return `StockNetwork.run`, and lay Brian2's errors, such as a division by 0, at the model."""
+    try:
+        return stock.run()
+    except stock.b2.BrianObjectException as error:
+        raise ModelError(
+            f"{neuron.origin}: Brian2 cannot run it in steps of {stock.dt / stock.b2.ms:g} ms: "
+            f"{error.__cause__ or error}."
+        ) from None
 
 
 def stock_namespace(b2: Any, parameters: dict[str, str]) -> dict[str, Any]:

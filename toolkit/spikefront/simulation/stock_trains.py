@@ -10,8 +10,9 @@ from spikefront.equations.brian import brian2_session
 from spikefront.equations.chain import EFFICACY, Chain
 from spikefront.equations.renaming import rename
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.stock import PART_SIZE, StockNetwork, stock_namespace
+from spikefront.simulation.stock import PART_SIZE, run_stock, stock_namespace, stock_network
 from spikefront.simulation.trains import TrainJob, TrainResult
+from spikefront.simulation.wiring import StockNetwork
 
 #: Places in Brian2's slot "synapses", after its presynaptic (-1) and postsynaptic (1) pathways.
 _MARK_TAUGHT, _FIND_TAUGHT, _ON_TEACHER = 2, 3, 4
@@ -44,13 +45,13 @@ class StockTrains:
     def _run(self, b2: Any, job: TrainJob, fields: Floats) -> TrainResult:
         code, circuit, network = self._neuron.code, job.circuit, job.circuit.network
         n_samples, n_neurons = len(job.inputs), network.n_hidden + network.n_outputs
-        stock = StockNetwork(
+        stock = stock_network(
             b2,
             self._neuron,
             self._clock,
             n_neurons,
             n_samples,
-            equations=f"{code.equations}\nsf_spent : 1\nsf_taught : 1",
+            model=f"{code.equations}\nsf_spent : 1\nsf_taught : 1",
             threshold=f"({code.threshold}) and sf_spent == 0",
             reset=f"{code.reset}\nsf_spent = {int(job.once)}",
             refractory=code.refractory or False,
@@ -62,28 +63,21 @@ class StockTrains:
         inputs = stock.generator(job.inputs.transpose(1, 0, 2))
         made = []
         for chain, terminals in zip(circuit.chains, circuit.terminals, strict=True):
-            from_input = network.source[terminals] < network.n_inputs
-            for group, own, first in (
-                (inputs, terminals[from_input], 0),
-                (stock.neurons, terminals[~from_input], network.n_inputs),
+            for synapses, own in stock.wire(
+                inputs,
+                network.source[terminals],
+                network.target[terminals],
+                self._clock.delay_steps(network.delay_ms[terminals]),
+                dict(zip(chain.fields, fields[:, terminals].T, strict=False)),
+                **synapse_arguments(b2, self._neuron, chain),
             ):
-                if len(own):
-                    synapses = stock.connect(
-                        group,
-                        network.source[own] - first,
-                        network.target[own] - network.n_inputs,
-                        network.delay_ms[own],
-                        **synapse_arguments(b2, self._neuron, chain),
-                    )
-                    if chain.events["on_teacher"]:
-                        synapses.teacher.order = _ON_TEACHER
-                    values = {n: fields[:, own, i].T.ravel() for i, n in enumerate(chain.fields)}
-                    synapses.set_states(values, units=False)
-                    made.append((synapses, chain, own))
+                if chain.events["on_teacher"]:
+                    synapses.teacher.order = _ON_TEACHER
+                made.append((synapses, chain, terminals[own]))
         recorded = list(code.initial) if job.keep_traces else []
         states = b2.StateMonitor(stock.neurons, recorded, True, when="thresholds", dt=stock.dt)
         stock.network.add(states)
-        neuron, steps, finite = stock.run()
+        neuron, steps, finite = run_stock(stock, self._neuron)
         for synapses, chain, own in made:
             for place, values in enumerate(synapses.get_states([*chain.fields], False).values()):
                 fields[:, own, place] = values.reshape(-1, n_samples).T
@@ -104,18 +98,15 @@ class StockTrains:
         """Brian2's synapses hear two groups, so a teacher's spike is an event of its output."""
         outputs = np.arange(teacher.shape[1])
         trains = stock.generator(teacher.transpose(1, 0, 2))
-        marks = stock.connect(
-            trains,
-            outputs,
-            outputs + n_hidden,
-            np.zeros(len(outputs)),
-            on_pre="sf_taught = 1 + t/dt",
+        targets = outputs + len(outputs) + n_hidden
+        ((marks, _),) = stock.wire(
+            trains, outputs, targets, 0 * outputs, {}, on_pre="sf_taught = 1 + t/dt"
         )
         marks.pre.order = _MARK_TAUGHT
 
 
-def synapse_arguments(b2: Any, neuron: Neuron, chain: Chain) -> dict[str, Any]:
-    """Return the arguments of Brian2's ``Synapses`` for a chain of models onto a neuron."""
+def synapse_model(neuron: Neuron, chain: Chain) -> dict[str, Any]:
+    """Return the texts that Brian2's ``Synapses`` takes for a chain of models onto a neuron."""
     code, events = neuron.code, chain.events
     weight = f"({EFFICACY} * {code.weight_scale!r} * {code.weight_dimension})"
     answers = {"post": events["on_post"], "teacher": events["on_teacher"]}
@@ -124,5 +115,10 @@ def synapse_arguments(b2: Any, neuron: Neuron, chain: Chain) -> dict[str, Any]:
         "on_pre": f"{events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
         "on_post": {name: text for name, text in answers.items() if text},
         "on_event": {"pre": "spike", "post": "spike", "teacher": "teacher"},
-        "namespace": stock_namespace(b2, code.parameters | chain.parameters),
     }
+
+
+def synapse_arguments(b2: Any, neuron: Neuron, chain: Chain) -> dict[str, Any]:
+    """Return `synapse_model` with its parameters."""
+    namespace = stock_namespace(b2, neuron.code.parameters | chain.parameters)
+    return synapse_model(neuron, chain) | {"namespace": namespace}
