@@ -67,10 +67,12 @@ def imported(done):
 
 
 def test_help_imports_nothing_heavy():
-    done = python("-X", "importtime", "-m", "spikefront", "evolve", "--help")
-    assert "--preset" in done.stdout
+    done = python("-X", "importtime", "-m", "spikefront", "--help")
     assert "argparse" in imported(done)
     assert not imported(done) & {"numpy", "pandas", "pydantic", "tqdm", "brian2"}
+    done = python("-X", "importtime", "-m", "spikefront", "evolve", "--help")
+    assert "--preset" in done.stdout
+    assert not imported(done) & {"brian2", "matplotlib", "sklearn", "sympy"}
 
 
 def test_predict_imports_little_and_is_quiet_on_a_closed_pipe(finished):

@@ -14,6 +14,7 @@ from spikefront.evolution.made_up_rows import is_truth_table, made_up_rows
 from spikefront.evolution.sparse import growth, pruning
 from spikefront.evolution.sparse.landscape import Landscape
 from spikefront.evolution.sparse.refinement import GaussNewton
+from spikefront.hardware import Constraints
 from spikefront.learning.gradient import ResponseCurve
 
 SEEDS = st.integers(0, 10_000)
@@ -28,7 +29,13 @@ def landscape():
     coding, labels = sf.fit_coding(table, span=(0, 4)), (table["c"] > 2).to_numpy(np.intp)
     readout = FirstToFire(priority=(0, 1), temperature_ms=0.5)
     task = Task.of(simulator, coding, readout, table, labels)
-    return Landscape(task, ResponseCurve.exact(simulator), firing_weight=10.0, window_ms=4.0)
+    return Landscape(
+        task,
+        ResponseCurve.exact(simulator),
+        firing_weight=10.0,
+        window_ms=4.0,
+        constraints=Constraints(simulator.clock),
+    )
 
 
 @pytest.fixture(scope="module")

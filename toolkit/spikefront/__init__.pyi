@@ -16,6 +16,7 @@ from .evolution import knee as knee
 from .files import cache_folder as cache_folder
 from .fuzzy import FuzzyClassifier as FuzzyClassifier
 from .fuzzy import FuzzyMethod as FuzzyMethod
+from .hardware import Hardware as Hardware
 from .learning import BCM as BCM
 from .learning import STDP as STDP
 from .learning import EvolutionStrategy as EvolutionStrategy

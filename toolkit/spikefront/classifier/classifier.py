@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -13,11 +14,13 @@ from spikefront.arrays import Floats
 from spikefront.classifier.sizes import SIZES
 from spikefront.classifier.stored import StoredNetwork, StoredNeuron, StoredPathway
 from spikefront.classifier.task import Task
+from spikefront.classifier.tolerance import tolerance
 from spikefront.coding import Decisions, Encoder, Readout
 from spikefront.coding.labels import Label, class_numbers, sample_weights
 from spikefront.coding.readouts import FAR, lowest, softmin
 from spikefront.equations import Model
 from spikefront.errors import DivergenceError, SpikefrontError
+from spikefront.hardware import StoredHardware
 from spikefront.network import Population
 from spikefront.records import Part, held_as
 from spikefront.simulation import Simulator, Traces
@@ -61,6 +64,8 @@ class Classifier(Part):
     #: The synapse models. Terminals in no pathway deliver their plain weight.
     pathways: tuple[StoredPathway, ...] = ()
     readout: Annotated[Readout, held_as(Readout.of, Readout.to_dict)]
+    #: The limits that it was found within.
+    hardware: StoredHardware | None = None
 
     @pydantic.model_validator(mode="after")
     def _check_parts(self) -> Self:
@@ -165,6 +170,19 @@ class Classifier(Part):
             for name, own in values.items()
         }
 
+    def tolerance(self, X: Any, y: Any, seed: int = 0) -> pd.DataFrame:
+        """Return the ``error`` at each ``level`` of each ``perturbation``, which acts alone.
+
+        ``"bits"`` rounds the weights, and ``"mismatch"`` and ``"jitter"`` are as in `Hardware`.
+        ``"none"`` is the network as it is. ``"hardware"``, if it was found for chips that differ,
+        is its error on such chips. Each decision is made on a new chip that no search has seen.
+        """
+        return tolerance(self, X, y, seed)
+
+    def task(self, samples: Any, labels: Any = None, weights: Floats | None = None) -> Task:
+        """Return checked samples, encoded for this classifier, with their class numbers."""
+        return Task.of(self.simulator(), self.coding, self.readout, samples, labels, weights)
+
     def traces(self, sample: Any) -> tuple[Floats, Traces]:
         """Return, for a set of one sample, the inputs' spike times and the others' state."""
         (input_ms,) = self.coding.spikes_ms(self.coding.samples(sample), self.clock)
@@ -184,11 +202,10 @@ class Classifier(Part):
         size = int(
             np.clip(_CHUNK_SPIKES // self.coding.most_spikes(self.clock), 32, _CHUNK_SAMPLES)
         )
-        simulator, population = self.simulator(), Population.of([self.network])
+        population = Population.of([self.network])
         for first in range(0, max(1, len(samples)), size):
             part = slice(first, first + size)
-            task = Task.of(simulator, self.coding, self.readout, samples[part])
-            spikes = task.spikes(population, [self.pathways], hidden)
+            spikes = self.task(samples[part]).spikes(population, [self.pathways], hidden)
             if spikes.diverged.any():
                 raise DivergenceError(
                     f"{self.neuron.origin}: a neuron's state became NaN or infinite before it "

@@ -1,7 +1,7 @@
 """Encoded samples, on which networks are simulated and measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from spikefront.arrays import Floats
 from spikefront.classifier.stored import StoredPathway
 from spikefront.coding import Encoder, Readout, Samples
 from spikefront.errors import SpikefrontError
+from spikefront.hardware import Chips, Hardware
 from spikefront.network import Population
 from spikefront.simulation import Simulator
 from spikefront.simulation.spikes import FirstSpikes, Spikes, SpikeTrains
@@ -30,6 +31,8 @@ class Task:
     weights: NDArray[np.float32]
     #: ``coding.features``
     features: NDArray[np.intp]
+    #: The chip that each sample runs on.
+    chips: Chips = field(default_factory=Chips)
 
     @classmethod
     def of(
@@ -51,6 +54,13 @@ class Task:
             simulator, coding, readout, inputs, labels, weights.astype(np.float32), coding.features
         )
 
+    def on(self, hardware: Hardware, rng: np.random.Generator | None = None) -> Self:
+        """Return this task with each sample on a chip of its own: by default, those of searches."""
+        inputs, clock, rng = self.inputs, self.simulator.clock, rng or np.random.default_rng(0)
+        if hardware.jitter:
+            inputs = self.coding.jittered(inputs, hardware.jitter, clock, rng)
+        return replace(self, inputs=inputs, chips=Chips.drawn(hardware, len(self.labels), rng))
+
     def spikes(
         self,
         population: Population,
@@ -58,10 +68,11 @@ class Task:
         hidden: bool = False,
     ) -> Spikes:
         """Simulate networks, each with its `pathways`. Counting spikes needs `hidden`."""
+        variation = self.chips.variation(population)
         if self.readout.ONCE:
-            return FirstSpikes(self.simulator, population, self.inputs, hidden)
+            return FirstSpikes(self.simulator, population, self.inputs, hidden, variation)
         each = [[stored.pathway for stored in own] for own in pathways]
-        return SpikeTrains(self.simulator, population, self.inputs, each)
+        return SpikeTrains(self.simulator, population, self.inputs, each, variation)
 
     def measure(self, name: str, spikes: Spikes) -> NDArray[np.floating]:
         """Return one of the readout's measures for each network."""

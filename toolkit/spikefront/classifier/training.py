@@ -84,6 +84,10 @@ class TrainingSet:
         taken = self.take(np.repeat(np.arange(len(self)), counts.astype(int)))
         return replace(taken, weights=np.ones(len(taken)))
 
+    def repeated(self, least: int) -> Self:
+        """Return these samples again and again, until they are at least so many."""
+        return self.take(np.tile(np.arange(len(self)), -(-least // len(self))))
+
     def thinned(self, most: int, rng: np.random.Generator) -> Self:
         """Return about `most` samples at most, which weigh as much. Rare classes stay whole."""
         labels, counts = self.labels, np.bincount(self.labels)

@@ -13,4 +13,4 @@ def list_models(args: Namespace) -> None:
     for name, keys in sorted(models.items(), key=lambda model: model[1]["kind"]):
         print(f"{name:{width}}  {keys['kind']:10}  {keys['description']}")
     print(f"\nTo write your own, copy a file such as {files['srm_alpha']}")
-    print("and try it with: spikefront models check FILE")
+    print("and try a neuron or a synapse with: spikefront models check FILE")

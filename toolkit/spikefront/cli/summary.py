@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from spikefront.classifier.tolerance import in_words
 from spikefront.evolution import Front
 from spikefront.runs.results import REPORT_NAME, RULES_NAME, listing
 
@@ -38,10 +39,19 @@ def describe(front: Front, folder: Path, held_out: str) -> str:
             f"Chosen on training rows alone: {count} connection{'' if count == 1 else 's'}, "
             f"{chosen['train_error']:.1%} error in training{tested}.",
             *filter(None, [held_out]),
+            *_on_chips(front),
             f"Report:  {folder / REPORT_NAME}",
             f"Predict: spikefront predict {shlex.quote(str(folder / 'network.json'))} DATA",
         ]
     )
+
+
+def _on_chips(front: Front) -> list[str]:
+    lines = [f"Hardware: {hardware}."] if (hardware := front.chosen.hardware) else []
+    rows = "test" if "test_error" in front.table else "training"
+    if len(front.tolerance):
+        lines.append(f"Tolerance, on {rows} rows: {in_words(front.tolerance)}.")
+    return lines
 
 
 def _rules(front: Front, folder: Path) -> list[str]:

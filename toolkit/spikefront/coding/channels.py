@@ -94,6 +94,9 @@ class Coding(Encoder):
     def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
         return self.apply(samples)[..., None]
 
+    def window_ms(self, clock: Clock) -> float:
+        return max(max(channel.values, default=channel.missing) for channel in self.channels)
+
     def first_steps(self, samples: Any, clock: Clock) -> Steps:
         """An input at a time, so that a wide table takes no more memory than the result."""
         steps = np.empty((len(self.channels), len(samples)), np.float32)

@@ -58,6 +58,24 @@ class Encoder(Part, ABC):
         """Return about how many spikes a sample makes at most, which sizes the chunks."""
         return len(self.names)
 
+    def window_ms(self, clock: Clock) -> float:
+        """Return the time within which the inputs fire."""
+        return clock.duration_ms
+
+    def jittered(self, inputs: Any, share: float, clock: Clock, rng: np.random.Generator) -> Any:
+        """Return what `first_steps` or `train_steps` made, with each spike moved at random.
+
+        The deviation is a `share` of the window. No spike comes before the start.
+        """
+        moved = rng.standard_normal(inputs.shape, np.float32)
+        moved *= share * self.window_ms(clock) / clock.dt_ms
+        moved += np.where(inputs < clock.n_steps, inputs, np.float32(np.inf))
+        np.rint(moved.clip(0, out=moved), out=moved)
+        if inputs.ndim == 3:
+            return train_steps(clock, moved * clock.dt_ms, len(self.names), "The inputs")
+        np.putmask(moved, moved >= clock.n_steps, np.inf)
+        return moved
+
     def first_steps(self, samples: Any, clock: Clock) -> Steps:
         """Return the inputs of neurons that fire at most once: (inputs, samples)."""
         spikes = self.spikes_ms(samples, clock)

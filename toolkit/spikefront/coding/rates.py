@@ -48,7 +48,7 @@ class RateCoding(Coding):
     def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
         return regular_trains(self.apply(samples), clock.duration_ms)
 
-    first_steps = Encoder.first_steps
+    first_steps, window_ms = Encoder.first_steps, Encoder.window_ms
 
     @property
     def fastest_hz(self) -> float:

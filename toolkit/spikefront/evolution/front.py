@@ -27,6 +27,9 @@ class Front:
     n_rows: int
     #: A row for each generation: ``generation``, the best ``fit`` and the ``front_size``.
     history: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: In a run folder: the chosen network's `Classifier.tolerance` on the test rows, if there are
+    #: any, and else on the training rows.
+    tolerance: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.classifiers)

@@ -8,6 +8,7 @@ from spikefront.classifier import TrainingSet
 from spikefront.errors import SpikefrontError, check_whole
 from spikefront.evolution.front import Front
 from spikefront.evolution.search import Search
+from spikefront.hardware import Hardware, HardwareSetting
 from spikefront.records import Record
 from spikefront.settings import documented, setting, settings_of
 
@@ -29,11 +30,17 @@ class Method(Record, ABC):
         Literal["compiled", "brian2"],
         setting("The simulator of the search. Prediction is compiled wherever it can be."),
     ] = "compiled"
+    hardware: HardwareSetting = None
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
         meanings = {name: field.description for name, field in settings_of(cls).items()}
         cls.__doc__ = documented(cls.__doc__, meanings)
+
+    @property
+    def chip(self) -> Hardware:
+        """The `hardware`, or one without limits."""
+        return self.hardware or Hardware()
 
     def start(
         self, X: Any, y: Any, seed: int = 0, n_threads: int = 1, sample_weight: Any = None

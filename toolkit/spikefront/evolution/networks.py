@@ -9,12 +9,12 @@ from spikefront.arrays import Floats
 from spikefront.classifier import Task, TrainingSet
 from spikefront.classifier.stored import StoredNeuron
 from spikefront.coding.labels import Label, class_weights
-from spikefront.constraints import Constraints
 from spikefront.evolution import objectives
 from spikefront.evolution.genome import Genome
 from spikefront.evolution.method import Method
 from spikefront.evolution.nsga2 import Genes
 from spikefront.evolution.search import Search
+from spikefront.hardware import Constraints
 from spikefront.settings import setting
 
 NeuronSetting = Annotated[
@@ -79,6 +79,7 @@ class NetworkSearch(Search[Genes]):
         seed: int,
         **more: Any,
     ):
-        more.setdefault("constraints", Constraints(method.max_connections))
+        limits = Constraints(task.simulator.clock, method.chip, method.max_connections)
+        more.setdefault("constraints", limits)
         sizes = method.population_size, method.generations
         super().__init__(training, task, genome, method.objectives, *sizes, seed, **more)

@@ -2,22 +2,24 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
 
 from spikefront.classifier import Classifier, Task, TrainingSet
-from spikefront.constraints import Constraints
 from spikefront.errors import DivergenceError
 from spikefront.evolution import objectives
 from spikefront.evolution.front import Front
-from spikefront.evolution.genome import Genome
+from spikefront.evolution.genome import Expressed, Genome
 from spikefront.evolution.nsga2 import Genes, Individual, Nsga2, Scores
+from spikefront.hardware import Constraints
 
 #: Outputs times samples in one simulation, which bounds the memory of a generation.
 _MOST_SPIKES = 1 << 22
+#: The share of tied samples from which the user is told.
+_MANY_TIES = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Search(Generic[Genes]):
     population_size: int
     generations: int
     seed: int
-    constraints: Constraints = field(default_factory=Constraints)
+    constraints: Constraints
     criterion: Criterion | None = None
     #: Opens the columns of the objectives: "train" if the task is the plain training set.
     prefix: str = "search"
@@ -82,7 +84,7 @@ class Search(Generic[Genes]):
 
     def classifier(self, genes: Genes) -> Classifier:
         """Return the classifier of an individual. It encodes only the inputs that are in use."""
-        (network,), pathways = self.genome.express([genes])
+        (network,), pathways = self._expressed([genes])
         simulator = self.task.simulator
         used = np.unique(network.source[network.source < network.n_inputs])
         numbers = np.concatenate([used, np.arange(network.n_inputs, network.n_neurons)])
@@ -99,6 +101,7 @@ class Search(Generic[Genes]):
             ),
             pathways=pathways[0] if pathways else (),
             readout=self.task.readout,
+            hardware=hardware if (hardware := self.constraints.hardware).limits else None,
         )
 
     @property
@@ -146,6 +149,13 @@ class Search(Generic[Genes]):
                 front.table[name] = values
         if self.criterion:
             front.table["criterion"] = list(map(self._priced, best))
+        if (tied := front.table["train_tied"][front.choose()]) > _MANY_TIES:
+            warnings.warn(
+                f"The outputs of the chosen network tie on {tied:.0%} of the training samples, "
+                f"where the rule for ties decides. If steps of {self.task.simulator.clock.dt_ms:g} "
+                "ms are long for this neuron, make them shorter or the neuron slower.",
+                stacklevel=2,
+            )
         return front
 
     def state(self) -> dict[str, Any]:
@@ -164,8 +174,17 @@ class Search(Generic[Genes]):
             kept = ("generation", "fit", "front_size")
             self.history = [{name: row[name] for name in kept} for row in self.history]
 
-    def _scores(self, individuals: list[Genes]) -> Scores:
+    def _expressed(self, individuals: list[Genes]) -> Expressed:
+        """Return networks as the hardware allows them. Terminals with pathways must all stay."""
         population, pathways = self.genome.express(individuals)
+        if pathways:
+            return Expressed(
+                replace(population, weight=self.constraints.rounded(population)), pathways
+            )
+        return Expressed(self.constraints.project(population))
+
+    def _scores(self, individuals: list[Genes]) -> Scores:
+        population, pathways = self._expressed(individuals)
         spikes = self.task.spikes(population, pathways, hidden="spikes" in self.objectives)
         each = [objectives.score(objective, self.task, spikes) for objective in self.objectives]
         scores = np.column_stack(each).astype(float)

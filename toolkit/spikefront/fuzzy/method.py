@@ -20,6 +20,7 @@ from spikefront.fuzzy.clustering import Clustering, RulesPerClass
 from spikefront.fuzzy.design import Design, RuleBase
 from spikefront.fuzzy.genome import RuleGenome
 from spikefront.fuzzy.hebbian import ModifiedHebbian
+from spikefront.hardware import Constraints
 from spikefront.network import Network
 from spikefront.settings import setting
 
@@ -29,6 +30,11 @@ _MOST_ROWS = 2048
 _TAIL = 0.01
 #: Every rule's first weight on every class: enough to make the outputs fire, which STDP needs.
 _FIRST_WEIGHT = 0.2
+#: Its wiring follows from its rules, and its learning knows nothing of chips that differ.
+_NOT_OBEYED = (
+    *("max_fan_in", "max_fan_out", "max_inputs"),
+    *("weight_mismatch", "parameter_mismatch", "jitter"),
+)
 
 
 def _nested(what: str, record: type[pydantic.BaseModel]) -> Any:
@@ -75,6 +81,10 @@ class FuzzyMethod(Method):
 
     def search(self, training: TrainingSet, seed: int, n_threads: int) -> Search[Floats]:
         design, rng, n_classes = self.design, np.random.default_rng(seed), len(training.classes)
+        chip = self.chip
+        chip.refuse([*_NOT_OBEYED, *["dale"] * design.inhibitory], "The fuzzy classifier")
+        chip.check(design.neuron, n_classes)
+        design = design.replace(dt_ms=chip.step_ms(design.neuron, design.dt_ms, usual_ms=0.1))
         even = training.resampled()  # Neither clustering nor learning takes weights.
         coding = fit_coding(even.samples, [_linear], design.input_hz, reference=False)
         if not coding.channels:
@@ -101,6 +111,7 @@ class FuzzyMethod(Method):
             self.population_size if self.generations else 1,
             self.generations,
             seed,
+            Constraints(simulator.clock, chip),
             criterion=Criterion(conditions, self.condition_cost / len(rows)),
             prefix="train",
             build=partial(FuzzyClassifier, gain=design.gain),

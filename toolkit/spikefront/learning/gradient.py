@@ -113,6 +113,7 @@ def spike_time_gradient(
     spikes: Steps,
     pull: Values,
     samples: NDArray[np.intp] | None = None,
+    gain: Values | None = None,
 ) -> Gradient:
     """Carry the derivatives of a quantity by the outputs' spike times back through a network.
 
@@ -125,6 +126,8 @@ def spike_time_gradient(
         nothing back.
     samples
         The samples that `pull` and the result are for; by default all.
+    gain
+        What each weight was multiplied by on those samples: (terminals, samples).
     """
     source, target = network.source - network.n_inputs, network.target - network.n_inputs
     inner = source >= 0
@@ -132,7 +135,10 @@ def spike_time_gradient(
     spikes = spikes if samples is None else spikes.take(samples, axis=1)
     arrival += simulator.clock.steps(network.delay_ms).astype(np.float32)[:, None]
     lag = curve.lags(spikes[target], arrival)
-    rise = curve.slope.take(lag)
+    height, rise = curve.height.take(lag), curve.slope.take(lag)
+    if gain is not None:
+        height *= gain
+        rise *= gain
     rise *= network.weight.astype(np.float32)[:, None]
     into = (np.arange(len(spikes))[:, None] == target).astype(np.float32)
     per_potential = -1 / np.maximum(into @ rise, np.float32(curve.least_slope))
@@ -145,4 +151,4 @@ def spike_time_gradient(
         by_time[neuron] -= (potential[target[onward]] * rise[onward]).sum(axis=0)
         potential[neuron] = by_time[neuron] * per_potential[neuron]
     at_target = potential[target]
-    return Gradient(at_target * curve.height.take(lag), -at_target * rise, potential)
+    return Gradient(at_target * height, -at_target * rise, potential)

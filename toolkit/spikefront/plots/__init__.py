@@ -18,6 +18,7 @@ from spikefront.plots.style import (
     save,
     write,
 )
+from spikefront.plots.tolerance import plot_tolerance
 
 __all__ = [
     "BLUE",
@@ -37,6 +38,7 @@ __all__ = [
     "plot_progress",
     "plot_response",
     "plot_spikes",
+    "plot_tolerance",
     "save",
     "write",
 ]

@@ -120,8 +120,11 @@ class RunFolder:
                 rows.assign(run=rows["run"].map(numbers)) for rows in (front.table, front.history)
             )
             front = replace(front, table=table, history=history)
-        if len(self.run.dataset.y_test):
-            front = front.scored(self.run.dataset.X_test, self.run.dataset.y_test)
+        data = self.run.dataset
+        rows = (data.X_test, data.y_test) if len(data.y_test) else (data.X_train, data.y_train)
+        if len(data.y_test):
+            front = front.scored(*rows)
+        front = replace(front, tolerance=front.chosen.tolerance(*rows))
         # In this order, a crash leaves files missing, which are made again, and none out of date.
         self._remove(*results.DERIVED)
         results.store_front(self.path, front, finished)

@@ -15,7 +15,8 @@ from spikefront.runs.spreadsheets import write_csv
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    return {**stored, "classifiers": list(map(from_version_1, stored["classifiers"]))}
+    classifiers = list(map(from_version_1, stored["classifiers"]))
+    return {**stored, "classifiers": classifiers, "tolerance": {}}
 
 
 FRONT_FILE = documents.Format("spikefront front", (_from_version_1,))
@@ -26,6 +27,8 @@ REPORT_NAME, RULES_NAME = "report.html", "rules.txt"
 DERIVED = (
     "front.csv",
     "history.csv",
+    "tolerance.csv",
+    "tolerance.png",
     "network.json",
     *(f"networks/{'[0-9]' * digits}.json" for digits in (3, 4, 5)),
     "front.png",
@@ -46,6 +49,7 @@ def store_front(folder: Path, front: Front, finished: bool) -> None:
         "n_rows": front.n_rows,
         "table": front.table.to_dict("list"),
         "history": front.history.to_dict("list"),
+        "tolerance": front.tolerance.to_dict("list"),
         "classifiers": [classifier.to_dict() for classifier in front.classifiers],
     }
     FRONT_FILE.write(folder / FRONT_NAME, content)
@@ -60,6 +64,7 @@ def read_front(folder: str | Path) -> Front:
             tuple(content["objectives"]),
             content["n_rows"],
             pd.DataFrame(content["history"]),
+            pd.DataFrame(content["tolerance"]),
         )
 
 
@@ -94,6 +99,8 @@ def writers(front: Front) -> dict[str, Writer]:
         "front.csv": partial(write_csv, table=listing(front)),
         "history.csv": partial(write_csv, table=front.history),
     }
+    if len(front.tolerance):
+        made["tolerance.csv"] = partial(write_csv, table=front.tolerance)
     if rules := front.chosen.rules:
         made[RULES_NAME] = partial(files.write_text, text=f"{rules}\n")
     return made
@@ -107,7 +114,8 @@ def pictures(front: Front) -> dict[str, Writer]:
 
         plots.write(path, getattr(plots, plot), subject)
 
+    curves = partial(draw, "plot_tolerance", front.tolerance)
     return {
         "front.png": partial(draw, "plot_front", front),
         "network.png": partial(draw, "plot_network", front.chosen),
-    }
+    } | ({"tolerance.png": curves} if len(front.tolerance) else {})

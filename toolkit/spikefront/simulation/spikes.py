@@ -12,6 +12,7 @@ from spikefront.network import Population
 from spikefront.simulation.circuit import Circuit, Pathway
 from spikefront.simulation.simulator import Simulator
 from spikefront.simulation.trains import TrainJob
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 
 @dataclass(eq=False)
@@ -23,11 +24,14 @@ class FirstSpikes:
     #: (inputs, samples)
     inputs: Steps
     hidden: bool
+    variation: Variation = NO_VARIATION
 
     def __post_init__(self) -> None:
         population = self.population
         #: The spike of each neuron that is kept: (neurons, samples).
-        self.neurons = self.simulator.first_steps(population, self.inputs, self.hidden)
+        self.neurons = self.simulator.first_steps(
+            population, self.inputs, self.hidden, self.variation
+        )
         #: (networks, outputs, samples)
         self.outputs: Steps = (
             self.neurons[population.output_neurons]
@@ -66,6 +70,7 @@ class SpikeTrains:
     #: (samples, inputs, spikes)
     inputs: Ints
     pathways: Sequence[Sequence[Pathway]] = ()
+    variation: Variation = NO_VARIATION
 
     def __post_init__(self) -> None:
         population, n_samples = self.population, len(self.inputs)
@@ -76,7 +81,10 @@ class SpikeTrains:
         self.diverged = np.zeros(len(population), bool)
         self._counts = np.zeros((len(population), n_samples), np.int64)
         for index, network in enumerate(population):
-            circuit = Circuit.of(network, self.pathways[index] if self.pathways else ())
+            own = self.variation.part(population, index, index + 1, slice(None))
+            weights = None if own.gain is None else network.weight * own.gain[own.draw].T
+            pathways = self.pathways[index] if self.pathways else ()
+            circuit = Circuit.of(network, pathways, weights, n_samples)
             result = self.simulator.run_trains(TrainJob(circuit, self.inputs, keep_spikes=True))
             ends = result.counts.cumsum().reshape(result.counts.shape)[:, network.n_hidden :]
             self.outputs[index] = result.counts[:, network.n_hidden :].T

@@ -13,6 +13,7 @@ from spikefront.evolution.jin2007.genome import GrayGenome
 from spikefront.evolution.made_up_rows import Augment, filled
 from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch
+from spikefront.hardware.chips import LEAST_CHIPS
 from spikefront.settings import setting
 from spikefront.simulation import Simulator
 from spikefront.simulation.probes import WEIGHT_RANGE
@@ -74,7 +75,9 @@ class Jin2007(NetworkMethod):
                 f"{len(training.classes)}. Leave out the preset: the default search takes any "
                 "number."
             )
-        simulator = Simulator(self.neuron, self.duration_ms, self.dt_ms, self.backend, n_threads)
+        self.chip.check(self.neuron, n_outputs=1)
+        dt_ms = self.chip.step_ms(self.neuron, self.dt_ms, usual_ms=0.1)
+        simulator = Simulator(self.neuron, self.duration_ms, dt_ms, self.backend, n_threads)
         low, high = self.weight_range or np.multiply(WEIGHT_RANGE, simulator.response.firing_weight)
         coding = fit_coding(training.samples, ["latency"], (0.0, self.input_ms))
         genome = GrayGenome(
@@ -89,14 +92,17 @@ class Jin2007(NetworkMethod):
         rows = (filled(training, class_weights) if self.augment else training).weighted(
             class_weights
         )
+        rows = rows.repeated(LEAST_CHIPS) if self.chip.varies else rows
         readout = NearestTarget(target_ms=self.target_ms)
         return NetworkSearch(
             self,
             training,
-            Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights),
+            Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights).on(
+                self.chip
+            ),
             genome,
             seed,
-            prefix="search" if self.class_weight or self.augment else "train",
+            prefix="search" if self.class_weight or self.augment or self.chip.varies else "train",
             build=FirstSpikeClassifier,
             selection={"keep_clones": self.keep_clones, "survival": self.survival},
         )

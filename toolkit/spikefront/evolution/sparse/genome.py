@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from spikefront.constraints import Constraints
 from spikefront.evolution.genome import NetworkGenome
 from spikefront.evolution.sparse import growth, pruning
 from spikefront.evolution.sparse.landscape import Landscape, Point, one_blas_thread
 from spikefront.evolution.sparse.refinement import Refiner
-from spikefront.network import Network
+from spikefront.hardware import Constraints
+from spikefront.network import Network, Population
 
 #: How often each mutation is drawn.
 _ODDS = {
@@ -39,7 +39,6 @@ class GraphGenome(NetworkGenome):
 
     landscape: Landscape
     refiner: Refiner
-    constraints: Constraints
     #: What a connection must save of the loss to be worth having.
     price: float
     n_threads: int = 1
@@ -61,7 +60,7 @@ class GraphGenome(NetworkGenome):
             points = dict(zip(distinct, each(self.landscape.at, distinct.values()), strict=True))
             best = min(points.values(), key=lambda p: p.loss + self.price * len(p.network.source))
             room = int(1.3 * len(best.network.source)) + 5 + best.network.n_outputs
-            child = partial(self._child, self.constraints.narrowed(room))
+            child = partial(self._child, self.landscape.constraints.narrowed(room))
             return list(each(child, [points[id(one)] for one in parents], rng.spawn(len(parents))))
 
     def decode(self, stored: Any) -> Network:
@@ -73,15 +72,15 @@ class GraphGenome(NetworkGenome):
 
     def _lineage(self, rng: np.random.Generator, length: int) -> list[Network]:
         """Return up to `length` networks, each grown from the last for as long as that pays."""
-        most = self.constraints.most
+        most = self.landscape.constraints.most
         point = self.landscape.at(growth.first_network(self.landscape, rng, most))
         networks = [point.network]
         while len(networks) < length and point.loss < np.inf:
             size = len(point.network.source)
             count = max(1, min(most - size, 1 + int(size * rng.uniform(0.15, 0.45))))
             wider = self.landscape.at(growth.add_connections(point, rng, count))
-            grown = self._finished(wider, self.constraints, rng)
-            networks.append(grown.network)
+            grown = self._finished(wider, self.landscape.constraints, rng)
+            networks.append(self.refiner.rounded(grown).network)
             if point.loss - grown.loss < self.price * count / 2:
                 break
             point = grown
@@ -129,12 +128,17 @@ class GraphGenome(NetworkGenome):
             case _:
                 network = parent
         start = point if network is parent else self.landscape.at(network)
-        finished = self._finished(start, within, rng)
+        finished = self.refiner.rounded(self._finished(start, within, rng))
         return self.refiner.polished(finished, rng, network is parent).network
 
     def _finished(self, point: Point, within: Constraints, rng: np.random.Generator) -> Point:
         """Refine, and trim to the limits."""
-        if (excess := len(point.network.source) - within.most) > 0 and point.loss < np.inf:
-            refined = self.refiner.refined(point, 3)
-            point = self.landscape.at(pruning.remove_connections(refined, rng, excess))
-        return self.refiner.refined(point, _REFINING_STEPS)
+        refiner, at = self.refiner, self.landscape.at
+        crowded = within.surplus(Population.of([point.network])).any()
+        if (crowded or len(point.network.source) > within.most) and point.loss < np.inf:
+            point = refiner.refined(point, 3)
+            if crowded:
+                point = at(pruning.remove_surplus(point))
+            if (excess := len(point.network.source) - within.most) > 0 and point.loss < np.inf:
+                point = at(pruning.remove_connections(point, rng, excess))
+        return refiner.refined(point, _REFINING_STEPS)

@@ -57,6 +57,7 @@ def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
     weight += (rng.uniform(1.3, 3, (count, 1)) - weight.sum(axis=1, keepdims=True)) / fan_in
     # Inhibition comes first: it can do nothing once the neuron has fired.
     delay_ms = (rng.uniform(0, 0.5, source.shape) + 0.5 * (weight > 0)) * landscape.window_ms
+    delay_ms *= min(1, landscape.constraints.max_delay_ms / landscape.window_ms)
     weight *= landscape.firing_weight
     candidates = Population.of_neurons(weight, delay_ms)
     inputs = landscape.task.inputs[source.ravel()].take(point.local.samples, axis=1)
@@ -136,6 +137,8 @@ def _most_promising(
         return np.zeros(0, int), np.zeros(0)
     neuron, dt_ms = target - point.network.n_inputs, landscape.task.simulator.clock.dt_ms
     delay = _some_delays(local.spikes[neuron], fired, 0.1 * landscape.window_ms / dt_ms, rng)
+    if (most_ms := landscape.constraints.max_delay_ms) < np.inf:
+        delay = delay.clip(0, round(most_ms / dt_ms))
     lags = landscape.curve.lags(local.spikes[neuron], fired + delay[:, None])
     columns = landscape.curve.height.take(lags, mode="clip") * local.potential[neuron]
     columns *= np.float32(landscape.firing_weight)

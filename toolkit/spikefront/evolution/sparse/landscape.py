@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from spikefront.arrays import Floats
+from spikefront.arrays import Bools, Floats
 from spikefront.classifier import Task
 from spikefront.coding.readouts import LEAST_PROBABILITY, credit, cross_entropy
+from spikefront.hardware import Constraints
 from spikefront.learning.gradient import ResponseCurve, Values, spike_time_gradient
 from spikefront.network import Network, Population
 
@@ -20,6 +21,8 @@ DAMPING = 0.01
 _DECAY = 1e-5
 #: Samples that pull less than this do not enter the quadratic model, and no more than so many do.
 _LEAST_PULL, _MOST_SAMPLES = 0.01, 4096
+#: The shares of the largest weight at which the top of a grid is tried.
+_CUTS = np.geomspace(1, 0.5, 12)
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,18 @@ class Landscape:
     firing_weight: float
     #: The time from the earliest input spike to the latest.
     window_ms: float
+    constraints: Constraints
 
     def at(self, network: Network) -> "Point":
         """Return a network with its loss and its surroundings."""
         return Point(self, network)
+
+    def within(self, network: Network, known: "Point | None" = None) -> "Point":
+        """Like `at`, for the nearest network that the hardware allows; it may be a `known` one."""
+        if self.constraints.hardware.limits:
+            nearest = self.constraints.project(Population.of([network]))[0]
+            network = nearest if len(nearest.source) else network
+        return known if known and known.network == network else Point(self, network)
 
 
 class Point:
@@ -71,16 +82,20 @@ class Point:
         """Return `network` with the shortest whole delays that differ as `delay_ms` do.
 
         A neuron whose inputs all come later fires that much later, and its targets can make up for
-        it. So `delay_ms` may be negative, and no step of a search ever meets a bound.
+        it. So `delay_ms` may be negative. Where delays are limited, no neuron is made earlier than
+        it need be, since its targets might not wait, and what is still too long is cut.
         """
-        clock = self.landscape.task.simulator.clock
+        clock, most_ms = self.landscape.constraints.clock, self.landscape.constraints.max_delay_ms
         delay, shift = clock.steps(delay_ms), np.zeros(network.n_neurons)
-        layer = np.minimum(network.target, network.n_inputs + network.n_hidden)  # outputs as one
+        outputs = network.n_inputs + network.n_hidden
+        layer = np.minimum(network.target, outputs)  # outputs as one
         for neuron in np.unique(layer):
-            rows = layer == neuron
-            shift[neuron] = (shift[network.source[rows]] - delay[rows]).max()
+            own = layer == neuron
+            shift[neuron] = (shift[network.source[own]] - delay[own]).max()
+            if most_ms < np.inf and neuron < outputs:
+                shift[neuron] = max(shift[neuron], 0)
         delay += shift[layer] - shift[network.source]
-        return network.replace(delay_ms=(delay * clock.dt_ms).round(12))
+        return network.replace(delay_ms=np.minimum((delay * clock.dt_ms).round(12), most_ms))
 
 
 class Quadratic:
@@ -103,6 +118,7 @@ class Quadratic:
         # For a sample that is far on the wrong side, the curvature is raised to keep steps short.
         stiffness = pull[self.samples] * np.maximum(right[self.samples], np.float32(0.3))
         root = np.sqrt(stride * stiffness)
+        chips = point.spikes.variation
         gradient = spike_time_gradient(
             task.simulator,
             landscape.curve,
@@ -111,7 +127,10 @@ class Quadratic:
             point.spikes.neurons,
             _margin_gradient(point, self.samples) * root,
             self.samples,
+            None if chips.gain is None else chips.gain[chips.draw].take(self.samples, axis=1),
         )
+        self._weight = network.weight / landscape.firing_weight
+        self._bounds = _bounds(point)
         self._time_step = task.simulator.clock.dt_ms / landscape.window_ms
         self.potential = gradient.potential
         self.residual: Values = stride * pull[self.samples] / root
@@ -126,12 +145,54 @@ class Quadratic:
 
     def step(self, damping: float) -> Floats:
         """Return the step to the minimum. Delays move by whole steps; weights make up the rest."""
-        damped, size = self._damped(damping), len(self.slope) // 2
-        step = -_solve(damped, self.slope)
-        step[size:] = np.rint(step[size:] / self._time_step) * self._time_step
-        slope = self.slope[:size] + damped[:size, size:] @ step[size:]
-        step[:size] = -_solve(damped[:size, :size], slope)
+        damped, size = self._damped(damping), len(self._weight)
+        step, free = np.zeros(2 * size), np.ones(2 * size, bool)
+        if self._bounds is not None:
+            free = self._bounds[(self.slope < 0).astype(int), np.arange(2 * size)] != 0
+        self._settle(step, free, damped)
+        step[size:], free[size:] = np.rint(step[size:] / self._time_step) * self._time_step, False
+        self._settle(step, free, damped)
         return step
+
+    def on_grid(self, step: Floats, top_level: int, damping: float) -> Floats:
+        """Return `step` such that it ends on whole multiples of one scale, up to `top_level`.
+
+        From the largest down, each weight is rounded, and those after it make up for that (Babai's
+        nearest plane). Of a few scales, of which the smaller cut weights off, the best is taken.
+        """
+        from scipy.linalg import lapack
+
+        size = len(self._weight)
+        order = np.argsort(np.abs(self._weight + step[:size]), kind="stable")
+        wanted = (self._weight + step[:size])[order]
+        root, failed = lapack.dpotrf(self._damped(damping)[np.ix_(order, order)])
+        root = np.eye(size) if failed else root
+        scale = np.abs(wanted[-1]) / top_level * _CUTS + 1e-300
+        signs = self._weight[order] + self._bounds[:, order] if self._bounds is not None else None
+        low, high = np.sign([[-1] * size, [1] * size] if signs is None else signs) * top_level
+        miss, pulls = np.zeros((size, len(scale))), root / root.diagonal()[:, None]
+        for place in reversed(range(size)):
+            best = (wanted[place] - pulls[place, place + 1 :] @ miss[place + 1 :]) / scale
+            level = np.minimum(np.maximum(np.rint(best), low[place]), high[place])
+            miss[place] = level * scale - wanted[place]
+        rounded = step.copy()
+        rounded[order] += miss[:, ((root @ miss) ** 2).sum(axis=0).argmin()]
+        return rounded
+
+    def _settle(self, step: Floats, free: Bools, damped: Floats) -> None:
+        """Move the `free` parameters to the minimum. Those that meet a bound stay there."""
+        for _ in range(3):
+            if free.any():
+                rows, fixed = (damped, 0) if free.all() else (damped[free], np.where(free, 0, step))
+                pull = self.slope[free] + np.dot(rows, fixed) if np.ndim(fixed) else self.slope
+                step[free] = -_solve(rows if free.all() else rows[:, free], pull)
+            if self._bounds is None:
+                return
+            within = step.clip(*self._bounds)
+            stopped, step[:] = within != step, within
+            if not stopped.any():
+                return
+            free &= ~stopped
 
     def solve(self, right: NDArray[np.floating]) -> Floats:
         """Return the inverse of the damped curvature times `right`."""
@@ -144,6 +205,22 @@ class Quadratic:
 
     def _damped(self, damping: float) -> Floats:
         return self._curvature + np.diag(self.ridge(self._curvature.diagonal(), damping))
+
+
+def _bounds(point: Point) -> Floats | None:
+    """Return the least and the greatest step of each parameter, if the hardware limits any."""
+    network, landscape = point.network, point.landscape
+    limits, size = landscape.constraints, len(network.weight)
+    if limits.max_delay_ms == np.inf and not limits.hardware.dale:
+        return None
+    bounds = np.tile([[-np.inf], [np.inf]], 2 * size)
+    if limits.hardware.dale:
+        sign = np.sign(np.bincount(network.source, network.weight))[network.source]
+        for bound, side in zip(bounds, (1, -1), strict=True):
+            bound[:size][sign == side] = -network.weight[sign == side] / landscape.firing_weight
+    if limits.max_delay_ms < np.inf:
+        bounds[:, size:] = ([[0], [limits.max_delay_ms]] - network.delay_ms) / landscape.window_ms
+    return bounds
 
 
 def _margin_gradient(point: Point, samples: NDArray[np.intp]) -> Values:

@@ -9,7 +9,6 @@ import numpy as np
 from spikefront.classifier import FirstSpikeClassifier, Task, TrainingSet
 from spikefront.coding import SCHEMES, FirstToFire, fit_coding
 from spikefront.coding.schemes import Schemes
-from spikefront.constraints import Constraints
 from spikefront.evolution.made_up_rows import Augment, filled, rows_wanted
 from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch
@@ -17,6 +16,8 @@ from spikefront.evolution.search import Criterion
 from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
+from spikefront.hardware import Constraints
+from spikefront.hardware.chips import LEAST_CHIPS
 from spikefront.learning.gradient import ResponseCurve
 from spikefront.network import Network, Population
 from spikefront.settings import setting
@@ -26,10 +27,15 @@ from spikefront.simulation.native import BLOCK
 #: The input window in response times of the neuron; then, in that window, the number of time steps
 #: and of factors of e between two classes' probabilities.
 _WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
+#: Where the step is fixed and long, the window grows to so many steps, or so many response times.
+#: A factor of e is then so many steps, since a lead of less is a tie.
+_LEAST_STEPS, _WIDEST, _LEAST_TEMPERATURE = 64, 4.0, 1.0
 #: On a small table: the loss that a connection must save, times the number of classes, and the
 #: share by which `patience` generations must improve the front. More rows resolve finer gains.
 _PRICE, _STALL = 5e-3, 0.02
 _SMALL_TABLE, _LARGE_TABLE = 500, 5000
+#: Any search trains on chips that differ by this much, and so prefers the sturdier network.
+_LEAST_MISMATCH = 0.01
 #: The most rows, and rows times features, that the search trains on.
 _MOST_ROWS, _MOST_CELLS = 20_000, 5_000_000
 
@@ -60,20 +66,22 @@ class SparseSearch(NetworkMethod):
 
     def search(self, training: TrainingSet, seed: int, n_threads: int) -> NetworkSearch[Network]:
         n_classes, response = len(training.classes), self._response()
-        constraints = Constraints(self.max_connections or max(250, 12 * n_classes))
-        window_ms = float(f"{_WINDOW * response.response_ms:.2g}")
-        dt_ms = self.dt_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
+        self.chip.check(self.neuron, n_classes)
+        window_ms, dt_ms = _timing(response.response_ms, self.chip.step_ms(self.neuron, self.dt_ms))
         simulator = Simulator(self.neuron, 10 * window_ms, dt_ms, self.backend)
+        most = self.max_connections or max(250, 12 * n_classes)
+        constraints = Constraints(simulator.clock, self.chip, most)
         with one_blas_thread():
-            task, real = self._task(training, simulator, window_ms, constraints.most)
+            task, real = self._task(training, simulator, window_ms, most)
+        mismatch = max(self.chip.weight_mismatch, _LEAST_MISMATCH)
+        task = task.on(self.chip.replace(weight_mismatch=mismatch))
         exact = ResponseCurve.exact(simulator)
         curve = exact or ResponseCurve.measured(simulator, response.firing_weight)
         coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE))
         price = float(_PRICE * coarseness / n_classes)
         genome = GraphGenome(
-            Landscape(task, curve, response.firing_weight, window_ms),
+            Landscape(task, curve, response.firing_weight, window_ms, constraints),
             refinement.GaussNewton() if exact else refinement.WithStrategy(),
-            constraints,
             price,
             n_threads,
         )
@@ -105,10 +113,12 @@ class SparseSearch(NetworkMethod):
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
         # that never fires would have the lowest loss.
         served = np.isin(np.arange(len(priority)), priority[:most])
+        rows = rows.repeated(LEAST_CHIPS) if self.chip.varies else rows
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         places = np.arange(len(rows) + -len(rows) % BLOCK)
         rows = rows.weighted(class_weights * served).take(places % len(rows), places < len(rows))
-        readout = FirstToFire(priority=priority, temperature_ms=window_ms / _CONTRAST)
+        temperature_ms = max(window_ms / _CONTRAST, _LEAST_TEMPERATURE * simulator.clock.dt_ms)
+        readout = FirstToFire(priority=priority, temperature_ms=temperature_ms)
         task = Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights)
         return task, real.weighted(class_weights)
 
@@ -126,12 +136,19 @@ class SparseSearch(NetworkMethod):
         return replace(responses[0], response_ms=7.0)
 
 
+def _timing(response_ms: float, fixed_ms: float | None) -> tuple[float, float]:
+    """Return the input window and the time step."""
+    window_ms = _WINDOW * response_ms
+    if fixed_ms:
+        window_ms = max(window_ms, min(_LEAST_STEPS * fixed_ms, _WIDEST * response_ms))
+    window_ms = float(f"{window_ms:.2g}")
+    return window_ms, fixed_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
+
+
 def _softened(real: TrainingSet, **parts: Any) -> FirstSpikeClassifier:
     """Made-up rows are cleaner than real ones, so probabilities are softened to suit those."""
     found, readout = FirstSpikeClassifier(**parts), parts["readout"]
-    task = Task.of(
-        found.simulator(), found.coding, readout, real.samples, real.labels, real.weights
-    )
+    task = found.task(real.samples, real.labels, real.weights)
     spikes = task.spikes(Population.of([found.network]))
     readouts = [
         readout.replace(temperature_ms=readout.temperature_ms * factor)

@@ -13,6 +13,15 @@ def remove_connections(point: Point, rng: np.random.Generator, count: int) -> Ne
     return _without(point, count, rng.lognormal(0, 1, len(point.network.source)))
 
 
+def remove_surplus(point: Point) -> Network:
+    """Remove the connections that matter least, of those that the wiring has no room for."""
+    network, size = point.network, len(point.network.source)
+    ease = point.local.solve(np.eye(2 * size, size)).diagonal()
+    worth = network.weight**2 / np.maximum(ease, 1e-30)
+    doomed = point.landscape.constraints.surplus(Population.of([network]), worth)
+    return _without(point, int(doomed.sum()), np.where(doomed, 1, np.nan))
+
+
 def remove_feature(point: Point, rng: np.random.Generator) -> Network:
     """Remove the connections from one column of the table."""
     network = point.network

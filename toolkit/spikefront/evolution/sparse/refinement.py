@@ -4,12 +4,13 @@ from typing import Protocol
 
 import numpy as np
 
+from spikefront.arrays import Floats
 from spikefront.evolution.sparse.landscape import DAMPING, Point
 from spikefront.learning.one_plus_lambda import one_plus_lambda
 
 #: Refinement ends when a step promises less than this share of the loss.
 _TOLERANCE = 1e-3
-_STRATEGY_GENERATIONS = 4
+_GRID_STEPS, _STRATEGY_GENERATIONS = 1, 4
 
 
 class Refiner(Protocol):
@@ -17,6 +18,9 @@ class Refiner(Protocol):
 
     def refined(self, point: Point, n_steps: int) -> Point:
         """Return a point with a loss no higher, after up to `n_steps` cheap steps."""
+
+    def rounded(self, point: Point) -> Point:
+        """Return a point near this one that the hardware allows."""
 
     def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
         """Have the last word on a child, which is `unchanged` if it was not mutated."""
@@ -34,6 +38,23 @@ class GaussNewton:
                 break
             tried = point.landscape.at(best.moved(step))
             best, damping = (tried, damping / 4) if tried.loss < best.loss else (best, damping * 8)
+        return best
+
+    def rounded(self, point: Point) -> Point:
+        """Weights go to their grid where the model of the loss says that it hurts least."""
+        landscape, top_level = point.landscape, point.landscape.constraints.top_level
+        if top_level is None or point.loss == np.inf:
+            return landscape.within(point.network, point)
+
+        def on_grid(start: Point, step: Floats, damping: float) -> Point:
+            return landscape.within(start.moved(start.local.on_grid(step, top_level, damping)))
+
+        best = on_grid(point, np.zeros(2 * len(point.network.weight)), DAMPING)
+        damping = DAMPING * 4
+        for _ in range(_GRID_STEPS if best.loss > (1 + _TOLERANCE) * point.loss else 0):
+            if best.loss < np.inf:
+                tried = on_grid(best, best.local.step(damping), damping)
+                best, damping = (tried, damping) if tried.loss < best.loss else (best, damping * 8)
         return best
 
     def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
@@ -57,4 +78,5 @@ class WithStrategy(GaussNewton):
             _STRATEGY_GENERATIONS,
             n_children=4,
         )
-        return landscape.at(point.timed(network, network.delay_ms))
+        found = self.rounded(landscape.at(point.timed(network, network.delay_ms)))
+        return min(found, point, key=lambda one: one.loss)
