@@ -51,7 +51,7 @@ def test_front_without_test_rows(ax):
 
 def test_progress_has_a_line_for_each_run(ax):
     assert list(lines(plots.plot_progress(front_of(), ax)).values()) == [
-        [[0, 0.4], [1, 0.2]],
+        [[0, 0.4], [1, 0.4], [1, 0.2]],
         [[0, 0.3]],
     ]
 

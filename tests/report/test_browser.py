@@ -54,7 +54,7 @@ def test_a_click_on_the_front_shows_that_network(run, opened):
     front, dataset, path = run
     page = opened(path)
     for row, classifier in enumerate(front.classifiers):
-        box = page.locator(f'#front .dot.test[data-row="{row}"]').bounding_box()
+        box = page.locator('#front .series [href="#square"]').nth(row).bounding_box()
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         assert connections(page) == classifier.network.n_connections
         counts = pd.crosstab(dataset.y_test, classifier.predict(dataset.X_test))
@@ -89,7 +89,7 @@ def test_each_class_has_a_sample_and_names_stay_text(run, opened):
         assert f"“{label}”" in page.text_content("#verdict")
         drawings.add(page.inner_html("#activity"))
     assert len(drawings) == 3
-    assert page.locator("#activity .series").count() == front.classifiers[2].sizes()["neurons"]
+    assert page.locator("#activity .potential").count() == front.classifiers[2].sizes()["neurons"]
     assert "</script><script>alert(1)</script>" in page.text_content("#diagram")
     assert page.locator("img, b").count() == 0
     assert "NaN" not in "".join(drawings) + page.inner_html("#diagram")
@@ -98,10 +98,9 @@ def test_each_class_has_a_sample_and_names_stay_text(run, opened):
 def test_fits_a_phone_and_follows_the_window(run, opened):
     page = opened(run[2], width=340)
     assert page.evaluate("document.documentElement.scrollWidth") == 340
-    assert page.locator("#front svg").bounding_box()["width"] < 340
+    assert page.locator("#front figure").bounding_box()["width"] < 340
     page.set_viewport_size({"width": 700, "height": 800})
-    page.wait_for_selector('#front svg[width^="6"]')
-    assert page.locator("#activity svg").bounding_box()["width"] > 600
+    assert page.locator("#activity").bounding_box()["width"] > 600
 
 
 def test_a_fuzzy_classifier_shows_its_rules_and_memberships(fuzzy_run, opened):
@@ -110,11 +109,11 @@ def test_a_fuzzy_classifier_shows_its_rules_and_memberships(fuzzy_run, opened):
     shown = page.locator("#rules li").all_text_contents()
     for rule, text in zip(rules, shown, strict=True):
         assert all(str(part) in text for part in (*rule.conditions, f"THEN {rule.conclusion}"))
-    assert page.locator("#memberships .series").count() == front.chosen.sizes()["conditions"]
+    assert page.locator("#memberships use").count() == front.chosen.sizes()["conditions"]
     page.locator("#rules li").first.focus()
     page.keyboard.press("ArrowDown")
-    assert page.locator("#memberships .series:not(.dim)").count() == len(rules[1].conditions)
+    assert page.locator("#memberships use:not(.dim)").count() == len(rules[1].conditions)
     assert page.locator(".model").count() == 3
-    assert page.locator("#activity .series").count() == len(rules) + 3
+    assert page.locator("#activity .potential").count() == len(rules) + 3
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 340

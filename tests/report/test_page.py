@@ -1,51 +1,60 @@
 import base64
+import html
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import spikefront as sf
+from spikefront.data import Dataset
 from spikefront.report import behaviour, write_report
 from spikefront.report.typical import typical_rows
 
 
-def data_of(path):
-    page = path.read_text(encoding="utf-8")
-    return json.loads(re.search(r'id="data">(.*?)</script>', page, re.DOTALL)[1])
+def networks_of(path):
+    return re.findall(r"<template(.*?)</template>", path.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def samples_of(network):
+    return json.loads(re.search(r'id="samples">(.*?)</div>', network)[1])
 
 
 def test_users_text_is_never_markup(run):
     front, _, path = run
     page = path.read_text(encoding="utf-8")
-    assert page.count("<script") == page.count("</script") == 2
+    assert page.count("<script") == page.count("</script") == 1
     assert not any(markup in page for markup in ("<img", "<b>", "<!--"))
-    assert data_of(path)["classes"] == list(front.chosen.classes)
+    assert all(name in html.unescape(page) for name in front.chosen.classes)
 
 
 def test_networks_are_numbered_as_their_files(run):
     _, _, path = run
     assert re.findall(r">(\d+)</button>", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
-    assert data_of(path)["networks"][2]["title"].startswith("Network 2 ")
+    assert re.findall(r">Network (\d+)", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
 
 
 def test_confusion_matrices_give_the_errors_of_the_front(run):
     front, _, path = run
-    for network, row in zip(data_of(path)["networks"], front.table.itertuples(), strict=True):
-        for matrix, error in zip(
-            network["confusion"], (row.train_error, row.test_error), strict=True
-        ):
-            true, given, count = np.transpose(matrix["cells"])
-            assert count[true != given].sum() / count.sum() == pytest.approx(error)
+    for network, row in zip(networks_of(path), front.table.itertuples(), strict=True):
+        matrices = network.split('class="matrix')[1:]
+        for matrix, error in zip(matrices, (row.train_error, row.test_error), strict=True):
+            right, wrong = (
+                sum(map(int, re.findall(rf'"{kind}"[^>]*>(\d+)', matrix)))
+                for kind in ("right", "wrong")
+            )
+            assert wrong / (right + wrong) == pytest.approx(error)
 
 
 def test_samples_hold_the_spikes_of_a_typical_row_of_each_class(run):
     front, dataset, path = run
-    classifier, network = front.classifiers[1], data_of(path)["networks"][1]
+    classifier, network = front.classifiers[1], networks_of(path)[1]
     labels = np.searchsorted(classifier.classes, dataset.y_train)
     typical = typical_rows(front, dataset.X_train, labels, range(3)).values()
-    for (row, _), sample in zip(typical, network["samples"], strict=True):
+    for (row, _), sample in zip(typical, samples_of(network), strict=True):
         inputs = classifier.coding.apply(pd.DataFrame([row]))
         expected = classifier.simulator().first_spikes([classifier.network], inputs)[0, 0]
         np.testing.assert_allclose([[*own, np.nan][0] for own in sample["spikes"][-3:]], expected)
@@ -60,8 +69,8 @@ def test_long_tables_are_drawn_from_except_for_the_chosen_network(run, tmp_path,
     monkeypatch.setattr(behaviour, "_DECISIONS", 3 * 60)
     monkeypatch.setattr(behaviour, "_FEWEST_ROWS", 1)
     write_report(tmp_path / "report.html", front, dataset, "")
-    for row, network in enumerate(data_of(tmp_path / "report.html")["networks"]):
-        training, test = (matrix["title"] for matrix in network["confusion"])
+    for row, network in enumerate(networks_of(tmp_path / "report.html")):
+        training, test = re.findall("<h3>(.*? wrong of .*?)</h3>", network)
         drawn = "of 60 training rows, drawn at random from 100"
         assert ("of 100 training rows" if row == front.choose() else drawn) in training
         assert "drawn" not in test
@@ -73,6 +82,20 @@ def test_needs_no_test_rows_history_or_utf8_name(run, tmp_path):
     dataset = replace(dataset, name="\udcff", X_test=dataset.X_test[:0], y_test=dataset.y_test[:0])
     front = replace(front, table=table, history=front.history[:0])
     write_report(tmp_path / "report.html", front, dataset, "")
-    data = data_of(tmp_path / "report.html")
-    assert (data["front"]["test"], data["progress"]) == (None, [])
-    assert "made-up row that is typical" in data["networks"][0]["samples"][0]["verdict"]
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not any(words in page for words in ("test error<", "Progress of"))
+    assert "made-up row that is typical" in page
+
+
+def test_many_classes_show_their_commonest_mistakes(random_classifier, tmp_path):
+    X, y = pd.DataFrame({"x": np.arange(62.0)}), pd.Series(np.arange(62) % 31)
+    classifier = random_classifier(X, y, 12)
+    table = pd.DataFrame([classifier.sizes()])
+    front = sf.Front([classifier], table, ("train_error", "connections"), 62).scored(X, y, "train")
+    write_report(tmp_path / "report.html", front, Dataset("x", X, X[:0], y, y[:0], ()), "")
+    listed = re.findall(
+        r"<tr><th>(\d+)<td>(\d+)<td>(\d+)", networks_of(tmp_path / "report.html")[0]
+    )
+    mistakes = Counter(pair for pair in zip(y, classifier.predict(X), strict=True) if np.ptp(pair))
+    assert [int(count) for *_, count in listed] == [count for _, count in mistakes.most_common(20)]
+    assert all(mistakes[int(true), int(given)] == int(count) for true, given, count in listed)

@@ -183,12 +183,12 @@ class Classifier(Part):
         """Return checked samples, encoded for this classifier, with their class numbers."""
         return Task.of(self.simulator(), self.coding, self.readout, samples, labels, weights)
 
-    def traces(self, sample: Any) -> tuple[Floats, Traces]:
-        """Return, for a set of one sample, the inputs' spike times and the others' state."""
-        (input_ms,) = self.coding.spikes_ms(self.coding.samples(sample), self.clock)
-        pathways = [stored.pathway for stored in self.pathways]
-        traces = self.simulator().traces(self.network, input_ms, pathways, once=self.readout.ONCE)
-        return self.clock.milliseconds(self.clock.spike_steps(input_ms)), traces
+    def traces(self, X: Any) -> Iterator[tuple[Floats, Traces]]:
+        """Yield, for each of a few samples, the inputs' spike times and the others' state."""
+        pathways, once = [stored.pathway for stored in self.pathways], self.readout.ONCE
+        for input_ms in self.coding.spikes_ms(self.coding.samples(X), self.clock):
+            traces = self.simulator().traces(self.network, input_ms, pathways, once=once)
+            yield self.clock.milliseconds(self.clock.spike_steps(input_ms)), traces
 
     def save(self, path: str | Path) -> None:
         """Write this classifier, whole, to a JSON file that `spikefront.load` reads."""

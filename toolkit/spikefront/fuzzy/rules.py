@@ -1,6 +1,6 @@
 """A fuzzy network read as IF-THEN rules, in the table's own names and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,17 @@ class Condition:
     category: str | None
     centre: float
     width: float
+    #: The name of the input that it reads, and the range of that.
+    input: str = field(default="", compare=False, repr=False)
+    ends: tuple[float, float] = field(default=(0.0, 1.0), compare=False, repr=False)
 
     @classmethod
     def on(cls, channel: Channel, centre_hz: float, width_hz: float) -> "Condition":
         """Return the condition that a receptive field puts on a linearly coded input."""
         (low, high), (slowest, fastest) = channel.knots, channel.values
         per_hz = (high - low) / (fastest - slowest)
-        centre = low + (centre_hz - slowest) * per_hz
-        return cls(str(channel.column), channel.category, centre, width_hz * per_hz)
+        centre, width = low + (centre_hz - slowest) * per_hz, width_hz * per_hz
+        return cls(str(channel.column), channel.category, centre, width, channel.name, (low, high))
 
     def __str__(self) -> str:
         if self.category is None:
@@ -55,12 +58,16 @@ class Rule:
         """The class that this rule supports most."""
         return max(self.weights, key=self.weights.__getitem__)
 
-    def __str__(self) -> str:
-        conditions = f"\n{self.joint:>4} ".join(map(str, self.conditions))
+    @property
+    def support(self) -> str:
+        """The weight on the conclusion, and on other classes, in words."""
         ranked = sorted(self.weights.items(), key=lambda item: -item[1])
         also = ", ".join(f"{label} {weight:.2f}" for label, weight in ranked[1:] if weight >= 0.005)
-        weights = f"weight {ranked[0][1]:.2f}" + (also and f"; {also}")
-        return f"  IF {conditions}\nTHEN {self.conclusion} ({weights})"
+        return f"weight {ranked[0][1]:.2f}" + (also and f"; {also}")
+
+    def __str__(self) -> str:
+        conditions = f"\n{self.joint:>4} ".join(map(str, self.conditions))
+        return f"  IF {conditions}\nTHEN {self.conclusion} ({self.support})"
 
 
 class Rules(tuple[Rule, ...]):
@@ -72,7 +79,7 @@ class Rules(tuple[Rule, ...]):
             {"rule": number, **vars(condition), "conclusion": rule.conclusion}
             for number, rule in enumerate(self, start=1)
             for condition in rule.conditions
-        )
+        ).drop(columns=["input", "ends"], errors="ignore")
 
     def __repr__(self) -> str:
         return "\n\n".join(map(str, self))

@@ -1,18 +1,21 @@
-"""What every neuron of a classifier does for one row, for Matplotlib and the report alike."""
+"""What every neuron of a classifier does for one sample, for Matplotlib and the report alike."""
 
 import ast
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from spikefront.arrays import Floats
-from spikefront.classifier import Classifier
+from spikefront.classifier import Classifier, as_classifier
 from spikefront.codegen.lowering import Block
 from spikefront.equations import Neuron, syntax
 from spikefront.errors import DataError
+from spikefront.plots.chart import Axis, Chart, Series
+from spikefront.plots.style import GREY
 from spikefront.simulation.trains import Traces
 
 #: The units in which potentials are shown, with their size in SI units.
@@ -35,19 +38,6 @@ class Potential:
         """The variable with its unit."""
         return f"{self.variable} ({self.unit})" if self.unit else self.variable
 
-    def until_spike(self, traces: Traces) -> Floats:
-        """Return (neurons, steps) in `unit`, with NaN after each neuron's first spike."""
-        first = np.fmin.reduce(traces.spikes_ms, axis=1, initial=np.inf)
-        return np.where(traces.time_ms > first[:, None], np.nan, self.of(traces))
-
-    def of(self, traces: Traces) -> Floats:
-        """Return (neurons, steps) in `unit`. An overshoot in the step of a spike is cut off."""
-        values = traces.state[self.variable] / self.scale
-        if self.threshold is None:
-            return values
-        cut = np.minimum if values[0, 0] < self.threshold else np.maximum
-        return np.asarray(cut(values, self.threshold))
-
 
 @lru_cache(maxsize=32)
 def potential_of(neuron: Neuron) -> Potential:
@@ -68,44 +58,65 @@ def potential_of(neuron: Neuron) -> Potential:
 
 @dataclass(frozen=True)
 class Activity:
-    """One row's course through a network, up to the time after which nothing more happens."""
+    """One sample's course through a network."""
 
     time_ms: Floats
     #: The spike times of each neuron: inputs, hidden neurons and outputs.
     spikes_ms: list[Floats]
-    #: The value of `potential` in each hidden neuron and output, at each time.
+    #: The `potential` of each hidden neuron and output at each time, in its unit.
     values: Floats
     potential: Potential
-    #: Whether neurons fire at most once. Their values are then NaN after the spike.
-    once: bool
+
+    @classmethod
+    def of(cls, neuron: Neuron, input_ms: Floats, traces: Traces, once: bool) -> Self:
+        """Neurons that fire only `once` have NaN after their spike."""
+        potential = potential_of(neuron)
+        values = traces.state[potential.variable] / potential.scale
+        if (level := potential.threshold) is not None:  # Cut off the overshoot of each spike.
+            values = (np.minimum if values[0, 0] < level else np.maximum)(values, level)
+        if once:
+            first = np.fmin.reduce(traces.spikes_ms, axis=1, initial=np.inf)
+            values = np.where(traces.time_ms > first[:, None], np.nan, values)
+        spikes = [train[~np.isnan(train)] for train in (*input_ms, *traces.spikes_ms)]
+        return cls(traces.time_ms, spikes, values, potential)
+
+    @property
+    def time(self) -> Axis:
+        """The axis of time."""
+        return Axis("time (ms)", -0.02 * self.time_ms[-1], self.time_ms[-1])
+
+    def curve(self, place: int, colour: str, name: str, width: float = 1.6) -> list[Series]:
+        """Return a line of `values`, and a dot at each of its spikes."""
+        values, spikes = self.values[place], self.spikes_ms[place - len(self.values)]
+        at = values[np.searchsorted(self.time_ms, spikes)]
+        dots = Series(spikes, at, colour, width=0, marker="dot")
+        return [Series(self.time_ms, values, colour, name, width), dots]
+
+    def chart(self, curves: list[Series]) -> Chart:
+        """Return curves of potentials with the threshold."""
+        if self.potential.threshold is not None:
+            ends, level = np.array(self.time.ends), np.full(2, self.potential.threshold)
+            curves = [*curves, Series(ends, level, GREY, "threshold", 0.8, dashed=True)]
+        values = np.concatenate([one.y for one in curves])
+        return Chart(self.time, Axis.around(self.potential.title, values), curves)
 
 
-def one_row(classifier: Classifier, row: Any) -> pd.DataFrame:
-    """Return a Series, a mapping, a list of values or a table of one row as such a table."""
+def activities(classifier: Classifier, samples: Any) -> Iterator[Activity]:
+    """Simulate each of a few samples, up to the time after which nothing more happens."""
+    readout = classifier.readout
+    for input_ms, traces in classifier.traces(samples):
+        whole, last = Activity.of(classifier.neuron, input_ms, traces, readout.ONCE), np.inf
+        if readout.ONCE and any(map(len, whole.spikes_ms[-classifier.network.n_outputs :])):
+            last = np.concatenate([*whole.spikes_ms, readout.marks_ms]).max()
+        shown = whole.time_ms <= 1.15 * last + 5 * classifier.dt_ms
+        yield replace(whole, time_ms=whole.time_ms[shown], values=whole.values[:, shown])
+
+
+def activity(classifier: Classifier, row: Any) -> Activity:
+    """Simulate a Series, a mapping, a list of values or a table of one row."""
     if isinstance(row, pd.Series | dict):
         row = pd.DataFrame([dict(row)])
-    table: pd.DataFrame = classifier.coding.samples([row] if np.ndim(row) == 1 else row)
-    if len(table) != 1:
-        raise DataError(f"Give one row, such as X.iloc[0], not {len(table)}.")
-    return table
-
-
-def activities(classifier: Classifier, table: pd.DataFrame) -> list[Activity]:
-    """Simulate each row of a short table."""
-    return [_activity(classifier, table[row : row + 1]) for row in range(len(table))]
-
-
-def _activity(classifier: Classifier, sample: Any) -> Activity:
-    (input_ms, traces), potential = classifier.traces(sample), potential_of(classifier.neuron)
-    spikes = _trains(input_ms) + _trains(traces.spikes_ms)
-    if not classifier.readout.ONCE:
-        return Activity(traces.time_ms, spikes, potential.of(traces), potential, once=False)
-    answered = any(map(len, spikes[-classifier.network.n_outputs :]))
-    last = np.concatenate([*spikes, classifier.readout.marks_ms]).max() if answered else np.inf
-    shown = traces.time_ms <= 1.15 * last + 5 * classifier.dt_ms
-    values = potential.until_spike(traces)[:, shown]
-    return Activity(traces.time_ms[shown], spikes, values, potential, once=True)
-
-
-def _trains(spikes_ms: Floats) -> list[Floats]:
-    return [train[~np.isnan(train)] for train in spikes_ms]
+    samples = as_classifier(classifier).coding.samples([row] if np.ndim(row) == 1 else row)
+    if len(samples) != 1:
+        raise DataError(f"Give one row, such as X.iloc[0], not {len(samples)}.")
+    return next(activities(classifier, samples))

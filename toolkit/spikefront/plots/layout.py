@@ -6,13 +6,13 @@ Lengths are in points, with y downwards. The names of inputs and outputs lie out
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spikefront.arrays import Floats
+from spikefront.classifier import Classifier
 from spikefront.network import Network, Population
-from spikefront.plots.style import number
+from spikefront.plots.style import BLUE, GREY, ORANGE, number, short
 
-Floats = NDArray[np.float64]
-
+ROLE_COLOURS = {"input": GREY, "hidden": BLUE, "output": ORANGE}
 #: With more connections than this, their labels would cover the diagram.
 MOST_LABELLED = 30
 RADIUS = 9.0
@@ -34,6 +34,11 @@ class Connection:
     def weight(self) -> float:
         """The sum of the terminals' weights."""
         return sum(self.weights)
+
+    @property
+    def colour(self) -> str:
+        """Blue for a positive weight, and orange for a negative one."""
+        return BLUE if self.weight >= 0 else ORANGE
 
     def label(self, unit: str = " ms") -> str:
         """Return a line for each terminal, or a summary of many."""
@@ -60,15 +65,34 @@ class Layout:
     labels: list[tuple[float, float]]
 
 
+def roles(network: Network) -> list[str]:
+    """Return "input", "hidden" or "output" for each neuron."""
+    counts = network.n_inputs, network.n_hidden, network.n_outputs
+    return list(np.repeat(list(ROLE_COLOURS), counts).tolist())
+
+
+def captions(classifier: Classifier) -> list[str]:
+    """Return the text beside each neuron: its name, and under a single output the target times."""
+    *names, last = map(short, classifier.names)
+    targets = [f"{short(name, 20)}: {number(ms)} ms" for name, ms in classifier.marks_ms]
+    return [*names, "\n".join([last, *targets])]
+
+
+def weight_words(classifier: Classifier) -> str:
+    """Return the word "weight", with its unit if it has one."""
+    unit = classifier.neuron.weight_unit
+    return "weight" if unit == "1" else f"weight ({' '.join(unit.split())})"
+
+
 def connections(network: Network) -> list[Connection]:
     """Group the terminals that lie on a path from an input to an output, earliest first."""
     (live,) = Population.of([network]).live_terminals().nonzero()
     pairs: dict[tuple[int, int], Connection] = {}
-    for row in live[np.lexsort((network.delay_ms[live], network.source[live]))]:
-        pair = int(network.source[row]), int(network.target[row])
+    for terminal in live[np.lexsort((network.delay_ms[live], network.source[live]))]:
+        pair = int(network.source[terminal]), int(network.target[terminal])
         connection = pairs.setdefault(pair, Connection(*pair, [], []))
-        connection.weights.append(float(network.weight[row]))
-        connection.delays_ms.append(float(network.delay_ms[row]))
+        connection.weights.append(float(network.weight[terminal]))
+        connection.delays_ms.append(float(network.delay_ms[terminal]))
     return [pairs[pair] for pair in sorted(pairs)]
 
 

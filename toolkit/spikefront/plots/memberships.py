@@ -1,65 +1,73 @@
-"""The membership functions of a fuzzy classifier."""
+"""The membership functions of a classifier's rules."""
 
 import math
+from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from scipy.stats import norm
 
-from spikefront.coding import Coding
-from spikefront.fuzzy import Condition, FuzzyClassifier
-from spikefront.plots.style import BLUE, GREEN, GREY, ORANGE, axes, legend, literal, short
+from spikefront.classifier import Classifier
+from spikefront.plots.chart import Axis, Chart, Series
+from spikefront.plots.style import GREY, axes, class_colour, legend, short
 
 _MOST_PANELS = 36
 _MOST_NAMED_CLASSES = 12
+#: A membership function: distances from its centre in widths, and its value at each.
+BELL = (_z := np.linspace(-6, 6, 241)), np.exp(-(_z**2) / 2)
 
 
-def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axes:
+class Membership(NamedTuple):
+    """One condition of a rule, in the colour of the rule's conclusion."""
+
+    rule: int
+    centre: float
+    width: float
+    colour: str
+
+
+def memberships(classifier: Classifier) -> dict[Axis, list[Membership]]:
+    """Return the axis of each input that a rule reads, with the conditions on it."""
+    found: dict[Axis, list[Membership]] = {}
+    for place, rule in enumerate(classifier.rules):
+        colour = class_colour(classifier.classes.index(rule.conclusion))
+        for one in rule.conditions:
+            words = () if one.category is None else ("no", "yes")
+            axis = Axis(one.input, one.ends[0], one.ends[1], words=words)
+            found.setdefault(axis, []).append(Membership(place, one.centre, one.width, colour))
+    inputs = classifier.coding.names
+    return dict(sorted(found.items(), key=lambda item: inputs.index(item[0].title)))
+
+
+def plot_memberships(classifier: Classifier, ax: Axes | None = None) -> Axes:
     """Draw each rule's conditions, with a panel for each input and a colour for each conclusion.
 
     Of more than 36 inputs, those that set the rules apart most are shown.
     """
-    curves: dict[tuple[str, str | None], list[tuple[Condition, int]]] = {}
-    for rule in classifier.rules:
-        for condition in rule.conditions:
-            own = curves.setdefault((condition.column, condition.category), [])
-            own.append((condition, classifier.classes.index(rule.conclusion)))
-    coding = Coding.of(classifier.coding)
-    channels = [c for c in coding.channels if (c.column, c.category) in curves]
-    contrast = [_contrast(curves[str(c.column), c.category]) for c in channels]
-    shown = [channels[place] for place in sorted(np.argsort(contrast)[::-1][:_MOST_PANELS])]
+    found = memberships(classifier)
+    telling = sorted(found, key=lambda axis: _contrast(found[axis]))[-_MOST_PANELS:]
+    shown, left_out = [axis for axis in found if axis in telling], len(found) - len(telling)
     n_columns = min(len(shown), max(2, math.ceil(math.sqrt(len(shown)))), 5)
-    n_rows = math.ceil(len(shown) / n_columns)
-    ax = axes(ax, max(4.5, 2.4 * n_columns + 0.4), 1.5 * n_rows + 0.9)
+    n_lines = math.ceil(len(shown) / n_columns)
+    ax = axes(ax, max(4.5, 2.4 * n_columns + 0.4), 1.5 * n_lines + 0.9)
     ax.set_axis_off()
     place = ax.get_subplotspec()
     assert place is not None
-    colours = _colours(len(classifier.classes))
-    named = list(zip(colours, classifier.classes, strict=True))[:_MOST_NAMED_CLASSES]
+    named = [short(label, 24) for label in classifier.classes[:_MOST_NAMED_CLASSES]]
     # The given axes become a strip for the legend, above the panels.
-    strip = 0.15 * math.ceil(len(named) / (n_columns + 1)) + 0.2 * (len(shown) < len(channels))
-    grid = place.subgridspec(n_rows + 1, n_columns, height_ratios=[strip] + [1] * n_rows)
+    strip = 0.15 * math.ceil(len(named) / (n_columns + 1)) + 0.2 * bool(left_out)
+    grid = place.subgridspec(n_lines + 1, n_columns, height_ratios=[strip] + [1] * n_lines)
     ax.set_subplotspec(grid[0, :])
-    for index, channel in enumerate(shown):
-        panel = ax.figure.add_subplot(grid[n_columns + index])
-        values = np.linspace(channel.knots[0], channel.knots[-1], 200)
-        for condition, label in curves[str(channel.column), channel.category]:
-            bell = norm.pdf((values - condition.centre) / condition.width) / norm.pdf(0)
-            panel.plot(values, bell, color=colours[label], lw=1.3)
-        panel.set(xlim=channel.knots, ylim=(0, 1.05), yticks=[0, 1])
-        panel.set_xlabel(short(channel.name, 28), size=9, **literal())
-        panel.set_ylabel("" if index % n_columns else "membership", size=8, color=GREY)
-        panel.locator_params("x", nbins=4)
-        if channel.category is not None:
-            panel.set_xticks([0, 1], ["no", "yes"])
+    for index, axis in enumerate(shown):
+        bells = [Series(c.centre + c.width * BELL[0], BELL[1], c.colour) for c in found[axis]]
+        degree = Axis("" if index % n_columns else "membership", 0, 1.05, whole=True)
+        panel = Chart(axis, degree, bells).draw(ax.figure.add_subplot(grid[n_columns + index]))
+        panel.xaxis.label.set(text=short(axis.title, 28), size=9)
+        panel.yaxis.label.set(size=8, color=GREY)
         panel.tick_params(labelsize=8)
-        panel.spines[["top", "right"]].set_visible(False)
-    left_out = len(channels) - len(shown)
     legend(
         ax,
-        [(Line2D([], [], color=colour), str(label)) for colour, label in named],
+        [(Line2D([], [], color=class_colour(place)), name) for place, name in enumerate(named)],
         title=f"{left_out} more inputs are not shown" if left_out else None,
         loc="center",
         ncols=n_columns + 1,
@@ -68,12 +76,5 @@ def plot_memberships(classifier: FuzzyClassifier, ax: Axes | None = None) -> Axe
     return ax
 
 
-def _contrast(curves: list[tuple[Condition, int]]) -> float:
-    return float(np.std([c.centre for c, _ in curves]) / np.mean([c.width for c, _ in curves]))
-
-
-def _colours(count: int) -> list[str]:
-    if count <= 3:
-        return [BLUE, ORANGE, GREEN][:count]
-    palette = mpl.colormaps["tab10" if count <= 10 else "tab20"]
-    return [mpl.colors.to_hex(palette(index % palette.N)) for index in range(count)]
+def _contrast(bells: list[Membership]) -> float:
+    return float(np.std([one.centre for one in bells]) / np.mean([one.width for one in bells]))

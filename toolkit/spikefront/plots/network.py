@@ -12,13 +12,20 @@ from spikefront.classifier import Classifier, as_classifier
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.network import Network
 from spikefront.plots import layout
-from spikefront.plots.names import weight_words
-from spikefront.plots.style import BLUE, GREY, INK, ORANGE, axes, literal, number, points, short
+from spikefront.plots.style import (
+    GREY,
+    INK,
+    LETTER,
+    axes,
+    literal,
+    longest,
+    name_cells,
+    points,
+    short,
+)
 
 _STYLES = ("auto", "graph", "matrix")
 _NAME_SIZE = 9.5
-#: The mean width of a letter, as a share of the font's size.
-_LETTER = 0.6
 _SMALLEST_TEXT = 3.5
 _SIGNED = LinearSegmentedColormap.from_list("weights", ["#f2a566", "white", "#7fb2e0"])
 
@@ -38,13 +45,11 @@ def plot_network(
     network, names = as_classifier(classifier).network, classifier.names
     if style == "matrix" or (style == "auto" and network.n_connections > layout.MOST_LABELLED):
         ax = _matrix(network, [short(name) for name in names], ax)
-        key = f"{weight_words(classifier)} · delay (ms)"
+        key = f"{layout.weight_words(classifier)} · delay (ms)"
     else:
-        notes = [f"{short(name, 20)}: {number(ms)} ms" for name, ms in classifier.marks_ms]
-        shown = [*map(short, names[:-1]), "\n".join([short(names[-1]), *notes])]
-        ax = _graph(network, shown, ax)
+        ax = _graph(network, layout.captions(classifier), ax)
         labelled = network.n_connections <= layout.MOST_LABELLED
-        key = weight_words(classifier) + (" · delay" if labelled else " as line width")
+        key = layout.weight_words(classifier) + (" · delay" if labelled else " as line width")
     caption = f"{key}; blue is positive, orange negative"
     ax.set_xlabel(caption, color=GREY, size=min(8.5, points(ax)[0] / 36), **literal())
     ax.spines[:].set_visible(False)
@@ -52,13 +57,9 @@ def plot_network(
 
 
 def _graph(network: Network, names: list[str], ax: Axes | None) -> Axes:
-    plan, first_output = layout.lay_out(network), network.n_inputs + network.n_hidden
-    inputs = [neuron for neuron in plan.places if neuron < network.n_inputs]
-    outputs = list(range(first_output, network.n_neurons))
-    left, right = (
-        2.5 * layout.RADIUS + _NAME_SIZE * _LETTER * _longest([names[n] for n in side])
-        for side in (inputs, outputs)
-    )
+    plan, roles = layout.lay_out(network), layout.roles(network)
+    sides = ([names[n] for n in plan.places if roles[n] == role] for role in ("input", "output"))
+    left, right = (2.5 * layout.RADIUS + _NAME_SIZE * LETTER * longest(side) for side in sides)
     width = left + plan.width + right
     ax = axes(ax, width / 72 + 0.2, plan.height / 72 + 0.5)
     # Marks shrink with the axes, so that what the layout keeps apart stays apart.
@@ -66,14 +67,13 @@ def _graph(network: Network, names: list[str], ax: Axes | None) -> Axes:
     scale = min(1.3, room[0] / width, room[1] / plan.height)
     for edge, curve, stroke in zip(plan.connections, plan.curves, plan.strokes, strict=True):
         path = Path(curve, [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 1))
-        colour = BLUE if edge.weight >= 0 else ORANGE
-        ax.add_artist(PathPatch(path, fill=False, ec=colour, lw=stroke * scale, alpha=0.75))
+        ax.add_artist(PathPatch(path, fill=False, ec=edge.colour, lw=stroke * scale, alpha=0.75))
     for edge, (x, y) in zip(plan.connections, plan.labels, strict=False):
         box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.92}
-        colour, size = BLUE if edge.weight >= 0 else ORANGE, 0.92 * layout.LABEL_SIZE * scale
-        ax.text(x, y, edge.label(), size=size, color=colour, ha="center", va="center", bbox=box)
+        font = {"size": 0.92 * layout.LABEL_SIZE * scale, "color": edge.colour}
+        ax.text(x, y, edge.label(), font, ha="center", va="center", bbox=box)
     for neuron, (x, y) in plan.places.items():
-        is_input, is_output = neuron < network.n_inputs, neuron >= first_output
+        is_input, is_output = roles[neuron] == "input", roles[neuron] == "output"
         ax.plot(
             x,
             y,
@@ -104,31 +104,27 @@ def _matrix(network: Network, names: list[str], ax: Axes | None) -> Axes:
     edges = layout.connections(network)
     if not edges:
         raise SpikefrontError("This network has no connection on a path to an output.")
-    sources, rows = np.unique([edge.source for edge in edges], return_inverse=True)
-    targets, columns = np.unique([edge.target for edge in edges], return_inverse=True)
+    sources, ys = np.unique([edge.source for edge in edges], return_inverse=True)
+    targets, xs = np.unique([edge.target for edge in edges], return_inverse=True)
     texts = [edge.label(unit="") for edge in edges]
-    letters, lines = _longest(texts), max(text.count("\n") for text in texts) + 1
+    letters, lines = longest(texts), max(text.count("\n") for text in texts) + 1
     cell = np.array([0.53 * letters + 0.6, 1.25 * lines + 0.55])  # in font sizes
     counts = np.array([len(targets), len(sources)])
-    margin = _LETTER * _longest([names[neuron] for neuron in sources]) + 3
+    margin = LETTER * longest([names[neuron] for neuron in sources]) + 3
     needed = cell * counts + (margin, 9)
     ax = axes(ax, *np.maximum(needed * 7.5 / 72 + 0.4, (5, 2.5)))
     size = min(9.0, *points(ax) / needed)
     weights = np.full((len(sources), len(targets)), np.nan)
-    weights[rows, columns] = [edge.weight for edge in edges]
+    weights[ys, xs] = [edge.weight for edge in edges]
     # Even the weakest connection is tinted, so that it stands out from no connection.
     shade = np.sign(weights) * (0.2 + 0.8 * np.abs(weights) / (np.nanmax(np.abs(weights)) or 1))
     ax.imshow(shade, cmap=_SIGNED, vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
-    for row, column, text in zip(rows, columns, texts, strict=True):
+    for x, y, text in zip(xs, ys, texts, strict=True):
         if size >= _SMALLEST_TEXT:
-            ax.text(column, row, text, size=0.9 * size, ha="center", va="center", in_layout=False)
-    font = {"size": min(9.0, 0.7 * points(ax)[1] / len(sources)), **literal()}
-    heads = [names[neuron] for neuron in targets]
-    upright = _LETTER * font["size"] * _longest(heads) > 0.8 * points(ax)[0] / len(targets)
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
-    ax.tick_params(axis="x", labelrotation=90 * upright)
-    ax.set_xticks(range(len(targets)), heads, **font)
-    ax.set_yticks(range(len(sources)), [names[neuron] for neuron in sources], **font)
+            ax.text(x, y, text, size=0.9 * size, ha="center", va="center", in_layout=False)
+    ax.tick_params(labeltop=True, labelbottom=False)
+    down, across = ([names[neuron] for neuron in side] for side in (sources, targets))
+    name_cells(ax, down, across, min(9.0, 0.7 * points(ax)[1] / len(sources)))
     ax.set_title("from each row to each column", color=GREY, size=8.5)
     first_output = network.n_inputs + network.n_hidden
     for neurons, boundary, lines_at, span in (
@@ -138,7 +134,3 @@ def _matrix(network: Network, names: list[str], ax: Axes | None) -> Axes:
         lines_at(np.arange(len(neurons) + 1) - 0.5, -0.5, span - 0.5, color="0.88", lw=0.4)
         lines_at(np.searchsorted(neurons, boundary) - 0.5, -0.5, span - 0.5, color=GREY, lw=0.9)
     return ax
-
-
-def _longest(texts: list[str]) -> int:
-    return max((len(line) for text in texts for line in text.split("\n")), default=0)

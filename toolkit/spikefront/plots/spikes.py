@@ -1,21 +1,21 @@
-"""Spikes and potentials: of a classifier for one row, and of a neuron for one input."""
+"""Spikes and potentials: of a classifier for one sample, and of a neuron for one input."""
 
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from spikefront.classifier import Classifier, as_classifier
+from spikefront.classifier import Classifier
 from spikefront.network import Network
-from spikefront.plots.activity import activities, one_row, potential_of
+from spikefront.plots.activity import Activity, activity
+from spikefront.plots.layout import ROLE_COLOURS, roles
 from spikefront.plots.style import (
     BLUE,
     GREY,
     ORANGE,
     PALE,
     axes,
-    legend,
+    class_colour,
     literal,
     number,
     points,
@@ -23,77 +23,57 @@ from spikefront.plots.style import (
 )
 from spikefront.simulation import Simulator
 
-#: The inputs of `plot_response`, in firing weights.
-_STRENGTHS = (2.0, 1.1, 0.99, 0.5)
+#: The inputs of `plot_response`, in firing weights, with their colours.
+_STRENGTHS = {2.0: "#8c3503", 1.1: ORANGE, 0.99: BLUE, 0.5: "#7fb2e0"}
+_BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
 def plot_spikes(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axes:
     """Plot when each input, hidden neuron and output fires for one row of a table."""
-    network, names = as_classifier(classifier).network, classifier.names
-    (activity,) = activities(classifier, one_row(classifier, row))
+    shown, names = activity(classifier, row), classifier.names
     ax = axes(ax, 7.0, 1.3 + len(names) * (0.24 if len(names) < 40 else 0.13))
-    colours = [GREY] * network.n_inputs + [BLUE] * network.n_hidden + [ORANGE] * network.n_outputs
-    ax.eventplot(activity.spikes_ms, colors=colours, linelengths=0.75, linewidths=1.8)
+    colours = [ROLE_COLOURS[role] for role in roles(classifier.network)]
+    ax.eventplot(shown.spikes_ms, colors=colours, linelengths=0.75, linewidths=1.8)
     size = min(9.0, 0.8 * points(ax)[1] / len(names))
     ax.set_yticks(range(len(names)), [short(name) for name in names], size=size, **literal())
-    ax.set(ylim=(len(names) - 0.4, -0.6), axisbelow=True)
+    ax.set(ylim=(len(names) - 0.4, -0.6), xlim=shown.time.ends, xlabel=shown.time.title)
     ax.grid(axis="y", color=PALE, lw=0.5)
-    _time_axis(ax, classifier, activity.time_ms[-1])
-    return ax
+    ax.set_axisbelow(True)
+    return _with_targets(ax, classifier)
 
 
 def plot_potentials(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axes:
     """Plot the potentials of the outputs, and in grey of the hidden neurons, for one row."""
-    network, names = as_classifier(classifier).network, classifier.names
-    (activity,) = activities(classifier, one_row(classifier, row))
-    ax, potential, entries = axes(ax, 7.5), activity.potential, []
-    for place, values in enumerate(activity.values):
-        output = place - network.n_hidden
-        if output < 0 and not activity.once:
-            continue  # Many resets of many neurons would hide the outputs.
-        colour = "0.72" if output < 0 else colormaps["tab10"](output % 10)
-        (line,) = ax.plot(activity.time_ms, values, color=colour, lw=0.9 if output < 0 else 1.6)
-        times = activity.spikes_ms[network.n_inputs + place]
-        ax.plot(times, values[np.searchsorted(activity.time_ms, times)], "o", color=colour, ms=4)
-        if output >= -1:
-            entries.append((line, "hidden" if output < 0 else names[network.n_inputs + place]))
-    if potential.threshold is not None:
-        entries.append((ax.axhline(potential.threshold, color=GREY, ls="--", lw=0.8), "threshold"))
-    ax.set_ylabel(potential.title)
-    legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1))
-    _time_axis(ax, classifier, activity.time_ms[-1])
-    return ax
+    shown, network = activity(classifier, row), classifier.network
+    series = []
+    # Many resets of many hidden neurons would hide the outputs.
+    for place in range(network.n_hidden if classifier.readout.ONCE else 0):
+        series += shown.curve(place, "0.72", "" if place else "hidden", width=0.9)
+    for place, name in enumerate(classifier.names[-network.n_outputs :]):
+        series += shown.curve(network.n_hidden + place, class_colour(place), short(name, 24))
+    return _with_targets(shown.chart(series).draw(axes(ax, 7.5), **_BESIDE), classifier)
 
 
 def plot_response(simulator: Simulator, ax: Axes | None = None) -> Axes:
     """Plot a neuron's potential after one input at 0 ms, for weights around its firing weight."""
-    neuron, count = simulator.neuron, len(_STRENGTHS)
-    weights, potential = (
-        np.multiply(_STRENGTHS, simulator.response.firing_weight),
-        potential_of(neuron),
-    )
+    neuron, count, weight = simulator.neuron, len(_STRENGTHS), simulator.response.firing_weight
+    weights = [strength * weight for strength in _STRENGTHS]
     network = Network(1, 0, count, [0] * count, range(1, count + 1), weights, [0.0] * count)
-    traces = simulator.traces(network, [0.0], once=True)
-    ax, entries = axes(ax, 7.5), []
+    shown = Activity.of(neuron, np.zeros((1, 1)), simulator.traces(network, [0.0], once=True), True)
+    series = []
+    for place, (strength, colour) in enumerate(_STRENGTHS.items()):
+        series += shown.curve(place, colour, f"{strength:g} \N{MULTIPLICATION SIGN} firing weight")
+    ax = shown.chart(series).draw(axes(ax, 7.5), **_BESIDE)
     unit = "" if neuron.weight_unit == "1" else f" {neuron.weight_unit}"
-    colours = "#8c3503", ORANGE, BLUE, "#7fb2e0"
-    for place, values in enumerate(potential.until_spike(traces)):
-        (line,) = ax.plot(traces.time_ms, values, color=colours[place])
-        spike = np.isin(traces.time_ms, traces.spikes_ms[place])
-        ax.plot(traces.time_ms[spike], values[spike], "o", color=colours[place])
-        entries.append((line, f"{_STRENGTHS[place]:g} \N{MULTIPLICATION SIGN} firing weight"))
-    if potential.threshold is not None:
-        entries.append((ax.axhline(potential.threshold, color=GREY, ls="--", lw=0.8), "threshold"))
-    legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1))
-    title = f"{neuron.name}: the firing weight is {number(simulator.response.firing_weight)}{unit}"
+    title = f"{neuron.name}: the firing weight is {number(weight)}{unit}"
     ax.set_title(short(title, 70), size=11, **literal())
-    ax.set(xlabel="time after the input (ms)", ylabel=potential.title)
+    ax.set_xlabel("time after the input (ms)")
     return ax
 
 
-def _time_axis(ax: Axes, classifier: Classifier, end_ms: float) -> None:
-    ax.set(xlabel="time (ms)", xlim=(-0.02 * end_ms, end_ms))
+def _with_targets(ax: Axes, classifier: Classifier) -> Axes:
     for name, time in classifier.marks_ms:
         ax.axvline(time, color=GREY, ls=":", lw=0.9)
         text = ax.text(time, 1.0, short(name, 16), size=8, color=GREY, **literal())
         text.set(transform=ax.get_xaxis_transform(), ha="center", va="bottom")
+    return ax

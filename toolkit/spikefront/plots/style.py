@@ -1,15 +1,17 @@
 """What all plots share: colours, axes, users' text, and files."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from spikefront import files, thread_warnings
@@ -24,6 +26,9 @@ BLUE, ORANGE, GREEN, INK, GREY, PALE = (
     "#e4e7eb",
 )
 
+_CLASS_COLOURS = (BLUE, ORANGE, GREEN, *map(to_hex, mpl.colormaps["tab20"](np.r_[6:20:2, 1:20:2])))
+#: The mean width of a letter, as a share of the font's size.
+LETTER = 0.6
 _DPI = 150
 _LARGEST_INCHES = 40.0
 # Matplotlib's own font has no Chinese, Japanese or Korean.
@@ -71,15 +76,29 @@ def _installed_fonts() -> list[str]:
     return [name for name in _WIDER_FONTS if name in font_manager.get_font_names()]
 
 
+def name_cells(ax: Axes, down: Sequence[str], across: Sequence[str], size: float) -> None:
+    """Write names beside a grid of cells. Those across stand upright if they would touch."""
+    upright = LETTER * size * longest(across) > 0.75 * points(ax)[0] / len(across)
+    ax.set_xticks(range(len(across)), across, size=size, rotation=90 * upright, **literal())
+    ax.set_yticks(range(len(down)), down, size=size, **literal())
+    ax.tick_params(length=0)
+
+
+def longest(texts: Iterable[str]) -> int:
+    """Return the number of letters in the longest line."""
+    return max((len(line) for text in texts for line in text.split("\n")), default=0)
+
+
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> None:
     """Add a legend of users' names, of which Matplotlib would read ``$`` and a leading ``_``."""
     made = ax.legend(
         [artist for artist, _ in entries], [" "] * len(entries), frameon=False, **options
     )
     for text, (_, name) in zip(made.get_texts(), entries, strict=True):
-        text.set(text=short(name, 24), **literal())
+        text.set(text=name, **literal())
 
 
+@lru_cache(maxsize=4096, typed=True)
 def short(label: object, most: int = 34) -> str:
     """Return a label on one line, with its middle left out if it is long."""
     text = " ".join("".join(c if c.isprintable() else " " for c in str(label)).split())
@@ -87,9 +106,14 @@ def short(label: object, most: int = 34) -> str:
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
 
 
-def number(value: float) -> str:
-    """Return a number to three digits, with a true minus sign."""
-    return f"{float(f'{value:.3g}'):g}".replace("-", "\N{MINUS SIGN}")
+def class_colour(place: int) -> str:
+    """Return the colour of the class with this number."""
+    return _CLASS_COLOURS[place % len(_CLASS_COLOURS)]
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Return a rounded number, with a true minus sign."""
+    return f"{float(f'{value:.{digits}g}'):.{max(6, digits)}g}".replace("-", "\N{MINUS SIGN}")
 
 
 def save(figure: Any, path: str | Path) -> None:

@@ -1,6 +1,7 @@
 """What each network does with the data, at a cost that does not grow with the table."""
 
 import base64
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from spikefront.coding.labels import class_numbers
 from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.plots.activity import Activity, activities
-from spikefront.plots.confusion import confusion
+from spikefront.plots.confusion import Confusion, confusion
 from spikefront.plots.style import number
 from spikefront.report.typical import typical_rows
 
@@ -42,76 +43,59 @@ class Behaviour:
         }
         most, rng = max(_FEWEST_ROWS, _DECISIONS // len(front)), np.random.default_rng(0)
         self._drawn = {}
-        for name, (table, labels) in self._parts.items():
-            rows = np.sort(rng.choice(len(table), min(most, len(table)), replace=False))
-            self._drawn[name] = table.iloc[rows], labels[rows]
-        counts = np.bincount(self._parts["training"][1] + 1)[1:]
+        for name, (samples, labels) in self._parts.items():
+            rows = np.sort(rng.choice(len(samples), min(most, len(samples)), replace=False))
+            self._drawn[name] = samples.take(rows), labels[rows]
+        table, labels = self._parts["training"]
+        counts = np.bincount(labels + 1)[1:]
         commonest = np.argsort(-counts, kind="stable")[:_MOST_SAMPLED_CLASSES]
         wanted = sorted(commonest[counts[commonest] > 0].tolist())
-        typical = typical_rows(front, *self._parts["training"], wanted)
-        #: The classes for which a made-up row is shown.
-        self.sampled = list(typical)
-        self._is_own = [is_own for _, is_own in typical.values()]
-        self._rows = pd.DataFrame(
-            [row for row, _ in typical.values()],
-            range(len(typical)),
-            self._parts["training"][0].columns,
-        )
+        #: For each class that has one, a made-up row and whether it comes from that class's own.
+        self.typical = typical_rows(front, table, labels, wanted)
+        self._rows = pd.DataFrame([row for row, _ in self.typical.values()], columns=table.columns)
 
-    def confusions(self, classifier: Classifier, whole: bool) -> list[dict[str, Any]]:
-        """Return a matrix for each part of the data, which is a random draw unless `whole`."""
-        found, n = [], len(classifier.classes)
-        for name, (table, labels) in (self._parts if whole else self._drawn).items():
-            decisions, total = classifier.decide(table), len(self._parts[name][1])
-            matrix = confusion(classifier, decisions, labels)
-            wrong = len(table) - np.trace(matrix.counts[:n, :n])
-            drawn = "" if total == len(table) else f", drawn at random from {total:,}"
-            rules = (("tied", decisions.tied.sum()), ("silent", decisions.silent.sum()))
-            found.append(
-                {
-                    "title": f"{wrong:,} wrong of {len(table):,} {name} rows{drawn}"
-                    + "".join(f" · {count:,} {what}" for what, count in rules if count),
-                    "rows": matrix.true[n:],
-                    "columns": matrix.predicted[n:],
-                    "cells": np.column_stack(
-                        [np.argwhere(matrix.counts), matrix.counts[matrix.counts > 0]]
-                    ).tolist(),
-                }
-            )
-        return found
+    def confusions(self, classifier: Classifier, whole: bool) -> Iterator[tuple[str, Confusion]]:
+        """Yield a title and a matrix for each part of the data: a random draw, unless `whole`."""
+        for name, (samples, labels) in (self._parts if whole else self._drawn).items():
+            decisions, total = classifier.decide(samples), len(self._parts[name][1])
+            wrong = classifier.readout.wrong(decisions, labels).sum()
+            title = f"{wrong:,} wrong of {len(samples):,} {name} rows"
+            title += f", drawn at random from {total:,}" * (total > len(samples))
+            for what, count in (("tied", decisions.tied.sum()), ("silent", decisions.silent.sum())):
+                title += f" · {count:,} {what}" * bool(count)
+            yield title, confusion(classifier, decisions, labels)
 
-    def samples(self, classifier: Classifier, neurons: list[int]) -> list[dict[str, Any]]:
-        """Return the spikes and potentials of `neurons` for a row of each sampled class."""
-        if not self.sampled:
-            return []
-        decisions, found = classifier.decide(self._rows), []
-        for place, activity in enumerate(activities(classifier, self._rows)):
-            true, given = self.sampled[place], decisions.label[place]
+    def samples(self, classifier: Classifier, neurons: list[int]) -> Iterator[dict[str, Any]]:
+        """Yield the spikes and potentials of `neurons` for each typical row."""
+        each = activities(classifier, self._rows), *classifier.decide(self._rows)
+        for (true, (_, is_own)), shown, given, tied, silent in zip(
+            self.typical.items(), *each, strict=True
+        ):
             name = f"“{classifier.classes[true]}”"
             verdict = (
                 f"A made-up row that is typical of {name} is "
-                if self._is_own[place]
+                if is_own
                 else f"{name} has too few different rows to show their average. A row made up from "
                 "the chosen network's answers is "
             )
             answer = classifier.classes[given]
             verdict += "classified correctly" if given == true else f"taken for “{answer}”"
-            if decisions.silent[place]:
+            if silent:
                 verdict += ", because no output fires"
                 verdict += "; that counts as an error" * classifier.silence_is_error
-            verdict += ", by the rule for ties." if decisions.tied[place] else "."
-            drawn = _activity(activity, neurons, _POINTS // (self._n_networks * len(self.sampled)))
-            found.append({"verdict": verdict, **drawn})
-        return found
+            verdict += ", by the rule for ties." if tied else "."
+            points = _POINTS // (self._n_networks * len(self.typical))
+            targets = [(shown.time.place(ms), name) for name, ms in classifier.marks_ms]
+            yield {"verdict": verdict, "targets": targets, **_lanes(shown, neurons, points)}
 
 
-def _activity(activity: Activity, neurons: list[int], points: int) -> dict[str, Any]:
+def _lanes(shown: Activity, neurons: list[int], points: int) -> dict[str, Any]:
     """Return the spikes of `neurons`, and their potentials in about this many points in all."""
-    time, n_inputs = activity.time_ms, len(activity.spikes_ms) - len(activity.values)
-    first_spikes = [train[0] if len(train) else np.inf for train in activity.spikes_ms[n_inputs:]]
+    time, n_inputs = shown.time_ms, len(shown.spikes_ms) - len(shown.values)
+    first_spikes = [train[0] if len(train) else np.inf for train in shown.spikes_ms[n_inputs:]]
     traced = np.argsort(first_spikes, kind="stable")[:_MOST_POTENTIALS]
     stride = -(-len(time) // int(np.clip(points // len(traced), *_POINTS_OF_ONE)))
-    values, level = activity.values[traced], activity.potential.threshold
+    values, level = shown.values[traced], shown.potential.threshold
     known = np.append(values[np.isfinite(values)], [] if level is None else level)
     low, high = known.min(), known.max()
     if level is not None and level > (rest := values[0, 0]):
@@ -120,22 +104,22 @@ def _activity(activity: Activity, neurons: list[int], points: int) -> dict[str, 
     span = high - low or 1.0
     encoded = dict(zip(traced + n_inputs, _bytes((values - low) / span, stride), strict=True))
     return {
-        "once": activity.once,
-        "end_ms": float(time[-1]),
+        "ends_ms": shown.time.ends,
+        "ticks": shown.time.ticks(most=7),
         "step_ms": float(time[min(stride, len(time) - 1)]),
         "key": "Bars are spikes"
         + ", and dashed horizontal lines thresholds" * (level is not None)
-        + f". Curves show {activity.potential.title} from {number(low)} to {number(high)}"
+        + f". Curves show {shown.potential.title} from {number(low)} to {number(high)}"
         + (", and are cut off below that." if low > known.min() else "."),
-        "threshold": None if level is None else round((level - low) / span, 3),
-        "spikes": [[round(t, 4) for t in activity.spikes_ms[n].tolist()] for n in neurons],
+        "threshold": None if level is None else round(1 + 254 * (level - low) / span),
+        "spikes": [[round(t, 4) for t in shown.spikes_ms[n].tolist()] for n in neurons],
         "potentials": [encoded.get(neuron) for neuron in neurons],
     }
 
 
 def _bytes(shares: Floats, stride: int) -> list[str]:
-    """Encode rows of values from 0 to 1 as the page reads them, with the peak of each stride."""
+    """Encode lines of values from 0 to 1 as the page reads them, with the peak of each stride."""
     starts = np.arange(-(stride // 2), shares.shape[1], stride).clip(0)
     peaks = np.fmax.reduceat(shares, starts, axis=1)
     levels = np.where(np.isfinite(peaks), 1.5 + 254 * peaks.clip(0), 0).astype(np.uint8)
-    return [base64.b64encode(row.tobytes().rstrip(b"\0")).decode() for row in levels]
+    return [base64.b64encode(line.tobytes().rstrip(b"\0")).decode() for line in levels]

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spikefront.coding import Coding
-from spikefront.coding.columns import numbers
+from spikefront.coding.columns import typed
 from spikefront.evolution import Front
 
 #: An average of fewer different rows would give them away.
@@ -26,15 +25,10 @@ def typical_rows(
     For a class with too few, it is typical of the random rows that the chosen network gives to
     the class. If there are none, the class is left out.
     """
-    (read, text), rng = _columns(front, table), np.random.default_rng(0)
-    used = pd.DataFrame(
-        {
-            name: table[name].to_numpy(object) if name in text else numbers(table[name])
-            for name in table.columns
-            if name in read
-        },
-        index=range(len(table)),
-    )
+    read = np.unique(np.concatenate([one.coding.features for one in front.classifiers]))
+    used, rng = typed(table.iloc[:, read[read >= 0]]), np.random.default_rng(0)
+    text = list(used.select_dtypes("category").columns)
+    used = used.astype({name: object if name in text else float for name in used.columns})
     random_rows = _random_rows(used, text, rng)
     given = front.chosen.decide(random_rows.reindex(columns=table.columns)).label
     found = {}
@@ -49,14 +43,6 @@ def typical_rows(
             row = _middle(rows if is_own else random_rows[given == label], text)
             found[label] = _unlike(used, row, text), is_own
     return found
-
-
-def _columns(front: Front, table: pd.DataFrame) -> tuple[set[Any], Sequence[str]]:
-    """Return the columns that a network may read, and those that hold categories."""
-    if not isinstance(front.chosen.coding, Coding):
-        return set(table.columns), list(table.select_dtypes(exclude=["number", "bool"]).columns)
-    read = {c.column for one in front.classifiers for c in Coding.of(one.coding).channels}
-    return read, front.chosen.coding.text_columns
 
 
 def _random_rows(
