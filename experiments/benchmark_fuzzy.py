@@ -14,6 +14,7 @@ same calls     also our shortcut: during learning, the rules' spikes are replaye
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,8 @@ def spelled_out(job: TrainJob, n_samples: int | None = None) -> TrainJob:
         job.circuit.fields if job.fields is None else job.fields,
     )
     fields = np.broadcast_to(fields[:n_samples], (len(inputs), *fields.shape[1:]))
-    return job._replace(inputs=inputs, fields=fields, keep_fields=True)
+    circuit = replace(job.circuit, prepared={})  # What our kernel has prepared cannot be pickled.
+    return job._replace(circuit=circuit, inputs=inputs, fields=fields, keep_fields=True)
 
 
 def time_brian2(

@@ -1,4 +1,5 @@
 import json
+import pickle
 from importlib import import_module
 
 import numpy as np
@@ -30,6 +31,13 @@ def test_fits_are_kept_and_only_what_is_outdated_is_made_again(run_script, tmp_p
     assert runs.loc["decision tree", "size"] <= size
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert claims["holds"][claims["claim"].str.contains("10 times")].tolist() == [False]
+
+
+def test_recorded_jobs_can_be_sent_to_the_process_of_brian2():
+    script = import_module("benchmark_fuzzy")
+    jobs = [script.spelled_out(job) for job, _ in script.Work("iris", quick=True).calls()]
+    assert len({script.stage_of(job) for job in jobs}) > 1
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(jobs))[-1].inputs, jobs[-1].inputs)
 
 
 def test_added_memory_is_that_of_the_work_alone():
