@@ -56,6 +56,15 @@ def test_progress_has_a_line_for_each_run(ax):
     ]
 
 
+def test_tolerance_has_a_panel_for_each_perturbation(ax):
+    points = [("none", 0, 0.1), ("bits", 8, 0.1), ("bits", 4, 0.3), ("mismatch", 0.05, 0.2)]
+    plots.plot_tolerance(pd.DataFrame(points, columns=["perturbation", "level", "error"]), ax)
+    bits, mismatch = ax.figure.axes
+    assert [line.get_ydata().tolist() for line in bits.lines] == [[0.1, 0.3], [0.1, 0.1]]
+    assert {"8", "4"} < set(texts(bits))
+    assert {"5%", "as stored"} < set(texts(mismatch))
+
+
 def test_level_progress_stays_clear_of_the_edge(ax):
     history = pd.DataFrame({"generation": [0, 1], "fit": [0.2, 0.1999]})
     limits = plots.plot_progress(replace(front_of(), history=history), ax).get_ylim()

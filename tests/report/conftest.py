@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -17,6 +19,7 @@ def run(awkward_table, random_classifier, tmp_path_factory):
     history = pd.DataFrame({"generation": [0, 1, 2], "fit": [0.7, 0.6, 0.5], "front_size": 3})
     front = sf.Front(classifiers, table, ("train_error", "connections"), 100, history)
     front = front.scored(X[:100], y[:100], "train").scored(X[100:], y[100:])
+    front = replace(front, tolerance=front.chosen.tolerance(X[100:], y[100:]))
     path = tmp_path_factory.mktemp("report") / "report.html"
     write_report(path, front, dataset, "spikefront evolve '</pre><!--.csv'")
     return front, dataset, path

@@ -87,6 +87,22 @@ def test_needs_no_test_rows_history_or_utf8_name(run, tmp_path):
     assert "made-up row that is typical" in page
 
 
+def test_tolerance_and_hardware_are_put_in_words(run, tmp_path):
+    front, dataset, path = run
+    error = front.tolerance.set_index(["perturbation", "level"])["error"]
+    page = path.read_text(encoding="utf-8")
+    assert f"{error['bits', 4]:.1%} with 4 bits" in page
+    assert "this hardware" not in page
+    chip = sf.Hardware(max_fan_in=99, source="<b>a paper")
+    on_chip = [one.replace(hardware=chip) for one in front.classifiers]
+    front = replace(front, classifiers=on_chip, tolerance=pd.DataFrame())
+    write_report(tmp_path / "report.html", front, dataset, "")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "a fan-in of 99" in page
+    assert "Source: &lt;b&gt;a paper" in page
+    assert "4 bits" not in page
+
+
 def test_many_classes_show_their_commonest_mistakes(random_classifier, tmp_path):
     X, y = pd.DataFrame({"x": np.arange(62.0)}), pd.Series(np.arange(62) % 31)
     classifier = random_classifier(X, y, 12)

@@ -95,8 +95,7 @@ class Activity:
     def chart(self, curves: list[Series]) -> Chart:
         """Return curves of potentials with the threshold."""
         if self.potential.threshold is not None:
-            ends, level = np.array(self.time.ends), np.full(2, self.potential.threshold)
-            curves = [*curves, Series(ends, level, GREY, "threshold", 0.8, dashed=True)]
+            curves = [*curves, self.time.level(self.potential.threshold, GREY, "threshold")]
         values = np.concatenate([one.y for one in curves])
         return Chart(self.time, Axis.around(self.potential.title, values), curves)
 

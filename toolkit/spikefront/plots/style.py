@@ -57,6 +57,16 @@ def axes(ax: Axes | None, width: float = 6.4, height: float = 4.2) -> Axes:
     return ax
 
 
+def split(ax: Axes, down: int, across: int, **options: Any) -> list[Axes]:
+    """Divide the place of `ax` into a grid, and return its panels. The first is `ax` itself."""
+    place = ax.get_subplotspec()
+    if place is None:
+        raise SpikefrontError("This plot has panels: give it an ax from subplots or add_subplot.")
+    grid = place.subgridspec(down, across, **options)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(ax.figure.add_subplot(grid[index]) for index in range(1, down * across))]
+
+
 def points(ax: Axes) -> tuple[float, float]:
     """Return about how wide and high `ax` is, in points."""
     scale = 72 / ax.figure.dpi

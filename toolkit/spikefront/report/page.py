@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from spikefront import __version__, files
+from spikefront.classifier.tolerance import in_words
 from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.plots import layout, memberships, style
 from spikefront.plots.front import front_chart, progress_chart, title
+from spikefront.plots.tolerance import tolerance_charts
 from spikefront.report.behaviour import Behaviour
 
 _SCRIPTS = ("activity", "page")
@@ -64,6 +66,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         networks=networks,
         sampled=[front.chosen.classes[label] for label in behaviour.typical],
         errors=front_chart(front),
+        tolerance=tolerance_charts(front.tolerance) if len(front.tolerance) else [],
         progress=[progress_chart(front, name) for name in searched if history["generation"].any()],
     )
     # A file name that is not UTF-8 reaches Python with surrogates, which UTF-8 cannot hold.
@@ -83,7 +86,7 @@ def _render(**values: Any) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.globals |= {"layout": layout, "memberships": memberships, "style": style, "zip": zip}
-    templates.filters |= {"numbers": _numbers, "short": style.short}
+    templates.filters |= {"in_words": in_words, "numbers": _numbers, "short": style.short}
     return templates.get_template("report.html.j2").render(
         script=script,
         # The page's security policy lets this script run and no other.
