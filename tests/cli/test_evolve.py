@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import time
 import warnings
@@ -39,7 +40,8 @@ def test_table_options_reach_the_summary_and_predict(spikefront):
     Path("t.csv").write_text("".join(["cage,region,y\n", *rows]), encoding="shift_jis")
     table = "t.csv", "--encoding", "shift_jis"
     done = spikefront("evolve", *table, "--group", "cage", "--generations", 2, "--jobs", 1)
-    assert "0.0% on test rows.\nRows that share 'cage'" in done.out
+    told = r"0.0% on test rows \(95% interval 0.0% to [4-9]\d.\d%\).\nRows that share 'cage'"
+    assert re.search(told, done.out)
     assert "3 of 12 groups are held out" in done.out
     done = spikefront("predict", "runs/t", *table)
     assert ([line[0] for line in done.out.splitlines()[1:]], done.err) == (list("陽陰" * 24), "")

@@ -70,7 +70,7 @@ def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
         except OSError as error:
             error.add_note(_GO_ON)
             raise
-    print(summary.describe(front, folder.path, dataset.held_out))
+    print(summary.describe(front, folder.path, dataset))
 
 
 def _finish(folder: RunFolder, args: Namespace) -> Front:

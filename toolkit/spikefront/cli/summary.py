@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 from spikefront.classifier.tolerance import in_words
+from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.runs.results import REPORT_NAME, RULES_NAME, listing
 
@@ -11,7 +12,7 @@ _MOST_ROWS = 40
 _MOST_RULE_LINES = 60
 
 
-def describe(front: Front, folder: Path, held_out: str) -> str:
+def describe(front: Front, folder: Path, data: Dataset) -> str:
     """Return the front as a table, the chosen network's errors, and where its files are."""
     rows = listing(front)
     errors = [name for name in ("train_error", "test_error") if name in rows]
@@ -30,7 +31,7 @@ def describe(front: Front, folder: Path, held_out: str) -> str:
         lines.append(f"({len(shown)} of {len(table)} networks; front.csv has all)")
     chosen = rows.iloc[front.choose()]
     count = chosen["connections"]
-    tested = f", {chosen['test_error']:.1%} on test rows" if "test_error" in rows else ""
+    tested = _tested(chosen["test_error"], data) if "test_error" in rows else ""
     return "\n".join(
         [
             *map(str.rstrip, lines),
@@ -38,12 +39,17 @@ def describe(front: Front, folder: Path, held_out: str) -> str:
             *_rules(front, folder),
             f"Chosen on training rows alone: {count} connection{'' if count == 1 else 's'}, "
             f"{chosen['train_error']:.1%} error in training{tested}.",
-            *filter(None, [held_out]),
+            *filter(None, [data.held_out]),
             *_on_chips(front),
             f"Report:  {folder / REPORT_NAME}",
             f"Predict: spikefront predict {shlex.quote(str(folder / 'network.json'))} DATA",
         ]
     )
+
+
+def _tested(error: float, data: Dataset) -> str:
+    low, high = data.test_interval(error)
+    return f", {error:.1%} on test rows (95% interval {low:.1%} to {high:.1%})"
 
 
 def _on_chips(front: Front) -> list[str]:

@@ -18,6 +18,7 @@ from spikefront.data.selection import choose_features, copies_of_label
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 from spikefront.holdout import Split, given_split, held_out_quarter, split_by_group
+from spikefront.intervals import error_interval, independent
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,10 @@ class Dataset:
     held_out: str = ""
     groups_train: "pd.Series[int] | None" = None
     groups_test: "pd.Series[int] | None" = None
+
+    def test_interval(self, error: float) -> tuple[float, float]:
+        """Return the 95% interval of an error on the test rows. A group counts as one row."""
+        return error_interval(error, independent(len(self.y_test), self.groups_test))
 
 
 def load_dataset(
