@@ -19,6 +19,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+import spikefront as sf
 from common import Floats
 
 Result = tuple[NDArray[np.intp], float]
@@ -31,6 +32,42 @@ def mlp(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
     """scikit-learn's MLP with its defaults, but for the limit on iterations."""
     model = MLPClassifier(max_iter=_ITERATIONS, random_state=seed).fit(X, y)
     return model.predict(X_test), sum(layer.size for layer in model.coefs_)
+
+
+def mlp_on_chips(X: Floats, y: Any, X_test: Floats, seed: int, chip: sf.Hardware) -> Result:
+    """A small MLP that is trained through the chip's rounding and mismatch, with a scale a layer.
+
+    Each step is taken on a new chip and applied to the unrounded weights. Training ends once 50
+    steps no longer lower the mean loss, five times. The predictions are (chips, test rows).
+    """
+    rng, classes = np.random.default_rng(seed), np.unique(y)
+    model = MLPClassifier((16,), learning_rate_init=0.01, batch_size=len(X), random_state=seed)
+    layers = model.partial_fit(X, y, classes=classes).coefs_
+    exact = [layer.copy() for layer in layers]
+
+    def put_on_a_chip() -> None:
+        for layer, weights in zip(layers, exact, strict=True):
+            layer[:] = weights
+            if chip.weight_bits:
+                scale = np.abs(weights).max() / (2 ** (chip.weight_bits - 1) - 1)
+                layer[:] = np.rint(weights / scale) * scale
+            layer *= rng.normal(1, chip.weight_mismatch, layer.shape)
+
+    lowest, idle = np.inf, 0
+    while idle < 5:
+        for _ in range(50):
+            put_on_a_chip()
+            before = [layer.copy() for layer in layers]
+            model.partial_fit(X, y)
+            for weights, new, old in zip(exact, layers, before, strict=True):
+                weights += new - old
+        loss = np.mean(model.loss_curve_[-50:])
+        lowest, idle = (loss, 0) if loss < lowest - 1e-3 else (lowest, idle + 1)
+    answers = []
+    for _ in range(50):
+        put_on_a_chip()
+        answers.append(model.predict(X_test))
+    return np.array(answers), sum(layer.size for layer in layers)
 
 
 def boosted_trees(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:

@@ -48,7 +48,11 @@ class RateCoding(Coding):
     def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
         return regular_trains(self.apply(samples), clock.duration_ms)
 
-    first_steps, window_ms = Encoder.first_steps, Encoder.window_ms
+    first_steps = Encoder.first_steps
+
+    def window_ms(self, clock: Clock) -> float:
+        """The mean interval between spikes, since it is the intervals that carry the values."""
+        return 1000 / float(np.mean([rate for one in self.channels for rate in one.values]))
 
     @property
     def fastest_hz(self) -> float:

@@ -49,5 +49,4 @@ class Chips:
         # The terminals of one connection follow each other.
         first = np.flatnonzero(np.diff(pair, prepend=-1) | np.diff(population.owner, prepend=-1))
         within = np.arange(len(pair)) - np.repeat(first, np.diff(first, append=len(pair)))
-        draw = (pair + 1_009 * within) % _SERIES
-        return Variation(gain=self.gain[draw], draw=np.arange(len(draw)))
+        return Variation(gain=self.gain, draw=(pair + 1_009 * within) % _SERIES)

@@ -16,20 +16,14 @@ from spikefront.evolution.search import Criterion
 from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
+from spikefront.evolution.sparse.timing import Timing
 from spikefront.hardware import Constraints
 from spikefront.hardware.chips import LEAST_CHIPS
 from spikefront.learning.gradient import ResponseCurve
 from spikefront.network import Network, Population
 from spikefront.settings import setting
-from spikefront.simulation import Response, Simulator
 from spikefront.simulation.native import BLOCK
 
-#: The input window in response times of the neuron; then, in that window, the number of time steps
-#: and of factors of e between two classes' probabilities.
-_WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
-#: Where the step is fixed and long, the window grows to so many steps, or so many response times.
-#: A factor of e is then so many steps, since a lead of less is a tie.
-_LEAST_STEPS, _WIDEST, _LEAST_TEMPERATURE = 64, 4.0, 1.0
 #: On a small table: the loss that a connection must save, times the number of classes, and the
 #: share by which `patience` generations must improve the front. More rows resolve finer gains.
 _PRICE, _STALL = 5e-3, 0.02
@@ -65,22 +59,20 @@ class SparseSearch(NetworkMethod):
     ] = None
 
     def search(self, training: TrainingSet, seed: int, n_threads: int) -> NetworkSearch[Network]:
-        n_classes, response = len(training.classes), self._response()
-        self.chip.check(self.neuron, n_classes)
-        window_ms, dt_ms = _timing(response.response_ms, self.chip.step_ms(self.neuron, self.dt_ms))
-        simulator = Simulator(self.neuron, 10 * window_ms, dt_ms, self.backend)
-        most = self.max_connections or max(250, 12 * n_classes)
-        constraints = Constraints(simulator.clock, self.chip, most)
+        n_classes, chip = len(training.classes), self.chip
+        chip.check(self.neuron, n_classes)
+        timing = Timing.of(self.neuron, chip.step_ms(self.neuron, self.dt_ms), self.backend)
+        simulator, most = timing.simulator, self.max_connections or max(250, 12 * n_classes)
+        constraints = Constraints(simulator.clock, chip, most)
         with one_blas_thread():
-            task, real = self._task(training, simulator, window_ms, most)
-        mismatch = max(self.chip.weight_mismatch, _LEAST_MISMATCH)
-        task = task.on(self.chip.replace(weight_mismatch=mismatch))
+            task, real = self._task(training, timing, most)
+        task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
         exact = ResponseCurve.exact(simulator)
-        curve = exact or ResponseCurve.measured(simulator, response.firing_weight)
+        curve = exact or ResponseCurve.measured(simulator, timing.firing_weight)
         coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE))
         price = float(_PRICE * coarseness / n_classes)
         genome = GraphGenome(
-            Landscape(task, curve, response.firing_weight, window_ms, constraints),
+            Landscape(task, curve, timing.firing_weight, timing.window_ms, constraints),
             refinement.GaussNewton() if exact else refinement.WithStrategy(),
             price,
             n_threads,
@@ -96,9 +88,7 @@ class SparseSearch(NetworkMethod):
             build=partial(_softened, real),
         )
 
-    def _task(
-        self, training: TrainingSet, simulator: Simulator, window_ms: float, most: int
-    ) -> tuple[Task, TrainingSet]:
+    def _task(self, training: TrainingSet, timing: Timing, most: int) -> tuple[Task, TrainingSet]:
         """Return the task, and its real rows. Every seed gets the same, so that losses compare."""
         n_features, class_weights = training.samples.shape[1], self.class_weights(training)
         real = training.thinned(
@@ -107,7 +97,7 @@ class SparseSearch(NetworkMethod):
         small = len(training) < rows_wanted(n_features)
         usual = [name for name in SCHEMES if name != "population" or not small]
         schemes = usual if self.coding is None else self.coding
-        coding = fit_coding(real.samples, schemes, (0.0, window_ms))
+        coding = fit_coding(real.samples, schemes, (0.0, timing.window_ms))
         rows = filled(real, class_weights) if self.augment and small else real
         priority = training.weighted(class_weights).priority
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
@@ -117,32 +107,9 @@ class SparseSearch(NetworkMethod):
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         places = np.arange(len(rows) + -len(rows) % BLOCK)
         rows = rows.weighted(class_weights * served).take(places % len(rows), places < len(rows))
-        temperature_ms = max(window_ms / _CONTRAST, _LEAST_TEMPERATURE * simulator.clock.dt_ms)
-        readout = FirstToFire(priority=priority, temperature_ms=temperature_ms)
-        task = Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights)
+        readout = FirstToFire(priority=priority, temperature_ms=timing.temperature_ms)
+        task = Task.of(timing.simulator, coding, readout, rows.samples, rows.labels, rows.weights)
         return task, real.weighted(class_weights)
-
-    def _response(self) -> Response:
-        """Measure the neuron on the first of two clocks that resolves its response."""
-        responses = []
-        for duration_ms in (200.0, 2.0):
-            dt_ms = self.dt_ms or duration_ms / 8000
-            responses.append(Simulator(self.neuron, duration_ms, dt_ms, self.backend).response)
-            if responses[-1].response_ms > 2 * dt_ms:
-                return responses[-1]
-            if self.dt_ms:
-                break
-        # Its inputs move its potential at once, so it has no time scale to go by.
-        return replace(responses[0], response_ms=7.0)
-
-
-def _timing(response_ms: float, fixed_ms: float | None) -> tuple[float, float]:
-    """Return the input window and the time step."""
-    window_ms = _WINDOW * response_ms
-    if fixed_ms:
-        window_ms = max(window_ms, min(_LEAST_STEPS * fixed_ms, _WIDEST * response_ms))
-    window_ms = float(f"{window_ms:.2g}")
-    return window_ms, fixed_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
 
 
 def _softened(real: TrainingSet, **parts: Any) -> FirstSpikeClassifier:
