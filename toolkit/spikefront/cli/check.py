@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spikefront import plots
 from spikefront.cli import agreement, output
-from spikefront.equations import Neuron, Synapse, read_model_file
+from spikefront.equations import Model, Neuron, Synapse, read_model_file
 from spikefront.errors import ModelError
 from spikefront.simulation import Simulator
 
@@ -19,13 +19,14 @@ def check(args: Namespace) -> None:
     if read_model_file(args.file).get("kind") == Synapse.KIND:
         synapse, simulator = Synapse.load(args.file), Simulator("srm_alpha")
         _say("model", f"{synapse.origin}, a synapse, tried between srm_alpha neurons")
-        compare = partial(agreement.of_synapse, synapse, simulator.neuron)
+        _say_noise(synapse)
+        compare = partial(agreement.of_synapse, synapse.without_noise(), simulator.neuron)
     else:
         simulator = Simulator(Neuron.load(args.file))
         usual = Path(f"{simulator.neuron.name}-response.png")
         picture = args.out or (usual if args.force else output.free_name(usual, "plot"))
         _measure(simulator, picture, args.force)
-        compare = partial(agreement.of_neuron, simulator.neuron)
+        compare = partial(agreement.of_neuron, simulator.noise_free.neuron)
     if not simulator.is_compiled:
         _say("backends", "not compared, because only stock Brian2 can run here")
         return
@@ -46,11 +47,17 @@ def _measure(simulator: Simulator, picture: Path, force: bool) -> None:
     unit = "" if neuron.weight_unit == "1" else f" {neuron.weight_unit}"
     _say("model", f"{neuron.origin}, a neuron")
     _say("method", f"{neuron.code.method}, in steps of {simulator.clock.dt_ms:g} ms")
+    _say_noise(neuron)
     _say("firing weight", f"{response.firing_weight:.4g}{unit}, the weakest input that fires it")
     _say("response time", f"{response.response_ms:.4g} ms after an input 10% stronger")
     with output.writing(picture, "plot", force):
-        plots.write(picture, plots.plot_response, simulator)
+        plots.write(picture, plots.plot_response, simulator.noise_free)
     _say("plot", picture)
+
+
+def _say_noise(model: Model) -> None:
+    if model.is_noisy:
+        _say("noise", "it has some, which is left out of all that follows")
 
 
 def _say(what: str, text: object) -> None:

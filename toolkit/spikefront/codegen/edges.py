@@ -37,6 +37,8 @@ def unfolded(block: Block, tree: ast.expr) -> Value:
             return _collected(block, tree, *_SUMS)
         case ast.BinOp(op=ast.Mult() | ast.Div()):
             return _collected(block, tree, *_PRODUCTS)
+        case ast.Name(name) if formula := block.formula(name):
+            return block.typed(name, unfolded(block, formula))
         case ast.UnaryOp(ast.USub(), operand):
             return -unfolded(block, operand)
         case ast.Call(ast.Name(name), [_, *_] as arguments) if name != "timestep":
@@ -50,7 +52,7 @@ def operation(kind: type, left: Value, right: Value) -> Value:
     if not left.terms and not right.terms:
         return Value(block, _ON_NUMBERS[kind](left.constant, right.constant))
     if kind in (ast.Mult, ast.Div):
-        if not right.terms and np.all(np.abs(np.frexp(right.constant)[0]) == 0.5):
+        if not right.terms and np.all(np.abs(np.frexp(np.asarray(right.constant))[0]) == 0.5):
             return left.scaled(_ON_NUMBERS[kind](1.0, right.constant))  # a power of 2 is exact
         symbol = "*" if kind is ast.Mult else "/"
         return block.define(f"{block.name(left)} {symbol} {block.name(right)}")

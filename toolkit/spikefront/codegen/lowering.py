@@ -5,19 +5,26 @@ The C that comes out holds no name or number of the user's, only ``k[i]``, gener
 """
 
 import ast
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from spikefront.codegen import edges
 from spikefront.codegen.values import Value
-from spikefront.equations import syntax
+from spikefront.equations import noise, syntax
 from spikefront.equations.arithmetic import ON_NUMBERS, evaluate
+from spikefront.equations.synapse import EVENTS
 
 _FOLDED = {**ON_NUMBERS, "pow": np.power, "mod": np.mod}
 _ROUNDING = ("int", "floor", "ceil")
+_CURVES = syntax.FUNCTIONS.keys() - {*_ROUNDING, "abs", "clip", "sign"}
+#: The parts of a model, which number their draws alike in all kernels. Each has room for any text.
+_PARTS = ("opening", "recovery", "step", "threshold", "reset", "on_input", *EVENTS)
+_DRAWS_IN_A_PART = 1 << 16
 
 
 class Block:
@@ -39,7 +46,7 @@ class Block:
     def __init__(
         self,
         slots: list[float],
-        constants: Mapping[str, float],
+        constants: Mapping[str, Any],
         definitions: Iterable[syntax.Definition] = (),
         expands: bool = False,
     ):
@@ -53,6 +60,7 @@ class Block:
         self.timed = False
         self._shared = constants.keys() - {"not_refractory"} | {"t"}
         self._times = {"t"}
+        self._draws = itertools.count()
         self._definitions = {definition.name: definition for definition in definitions}
         self._defined: dict[str, str] = {}
         self._tests: dict[str, str] = {}
@@ -63,8 +71,12 @@ class Block:
         """Let the model's `name` stand for ``offset + scale * variable``, a C variable."""
         self.values[name] = Value(self, offset, {variable: scale})
 
-    def run(self, statements: str) -> None:
-        """Apply checked statements, or Brian2's own, to `values`."""
+    def run(self, statements: str, part: str = "") -> None:
+        """Apply checked statements, or Brian2's own, to `values`.
+
+        They begin the `part` of the model of that name, or else go on with the last.
+        """
+        self._begin(part)
         for statement in ast.parse(statements).body:
             assert isinstance(statement, ast.Assign | ast.AugAssign)
             name, tree = syntax.target_of(statement), statement.value
@@ -74,8 +86,9 @@ class Block:
             if name[0] != "_" and self._follows_time(tree):
                 self._times.add(name)
 
-    def value(self, expression: str) -> Value:
+    def value(self, expression: str, part: str = "") -> Value:
         """Return the value of a checked expression. A condition is 1 where it holds, else 0."""
+        self._begin(part)
         return self.of_tree(ast.parse(expression, mode="eval").body)
 
     def of_tree(self, tree: ast.expr) -> Value:
@@ -88,7 +101,7 @@ class Block:
 
     def is_shared(self, tree: ast.expr) -> bool:
         """Whether `tree` is the same for all neurons."""
-        return syntax.names_in(tree) <= self._shared
+        return syntax.names_in(tree) <= self._shared and not noise.is_in(ast.unparse(tree))
 
     def test(self, value: Value) -> str:
         """Return a C condition that holds where `value` is not zero."""
@@ -154,12 +167,18 @@ class Block:
         constants = (np.asarray(argument.constant) for argument in arguments)
         return Value(self, _FOLDED[function](*constants))
 
+    def _begin(self, part: str) -> None:
+        if part:
+            self._draws = itertools.count(_PARTS.index(part) * _DRAWS_IN_A_PART)
+
     def _special(self, node: ast.expr) -> Value | None:
-        """Return the value of a subexpression's name or of an edge, and None for all else."""
+        """Return the value of a subexpression's name, a draw or an edge, and None for all else."""
         unfolded = partial(edges.unfolded, self)
         match node:
-            case ast.Name(name) if formula := self._formula(name):
+            case ast.Name(name) if formula := self.formula(name):
                 return self._assigned(name, formula)
+            case ast.Call(ast.Name(name), []):
+                return self.define(f"sf_{name}(noise, n, {next(self._draws)})")
             case ast.Call(ast.Name(name), [argument]) if name in _ROUNDING or (
                 name == "sign" and self._follows_time(argument)
             ):
@@ -177,7 +196,8 @@ class Block:
         self.timed |= not self._times.isdisjoint(self._read_by(node))
         return value
 
-    def _formula(self, name: str) -> ast.expr | None:
+    def formula(self, name: str) -> ast.expr | None:
+        """Return what a subexpression stands for, and None for any other name."""
         definition = self._definitions.get(name)
         return definition.expression if definition and not definition.is_state else None
 
@@ -185,7 +205,7 @@ class Block:
         """Return the names that `node` depends on. ``timestep`` is safe from rounding."""
         match node:
             case ast.Name(name):
-                return self._read_by(formula) if (formula := self._formula(name)) else {name}
+                return self._read_by(formula) if (formula := self.formula(name)) else {name}
             case ast.Call(ast.Name("timestep")):
                 return set()
         return set().union(*map(self._read_by, ast.iter_child_nodes(node)))
@@ -197,12 +217,14 @@ class Block:
         return not read.isdisjoint(self._times) and read.isdisjoint(moving)
 
     def _assigned(self, name: str, tree: ast.expr) -> Value:
-        generated = name.startswith("_")  # Brian2's own stages end in no edge.
-        exactly = not generated and self._follows_time(tree)
+        """A time that is stored may later meet an edge, unless Brian2 or a curve has made it."""
+        plain = not name.startswith("_") and _CURVES.isdisjoint(self._read_by(tree))
+        exactly = plain and self._follows_time(tree)
         with np.errstate(all="ignore"):
-            return self._typed(name, edges.unfolded(self, tree) if exactly else self.of_tree(tree))
+            return self.typed(name, edges.unfolded(self, tree) if exactly else self.of_tree(tree))
 
-    def _typed(self, name: str, value: Value) -> Value:
+    def typed(self, name: str, value: Value) -> Value:
+        """Return `value` as the variable `name` holds it, which may be whole or boolean."""
         unit = ast.unparse(self._definitions[name].unit) if name in self._definitions else ""
         if unit == "boolean":
             return value != 0
@@ -237,3 +259,8 @@ class Block:
             self._defined[code] = f"a{len(self._defined)}"
             self.lines.append(f"const Real {self._defined[code]} = {code};")
         return self._defined[code]
+
+
+def draws_in(*bodies: list[str]) -> bool:
+    """Whether any of these lists of lines reads the key ``noise``."""
+    return any("(noise," in line for lines in bodies for line in lines)

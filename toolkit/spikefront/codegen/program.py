@@ -1,14 +1,20 @@
 """A neuron as C statements, from its start to its first spike."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from spikefront.arrays import Floats
-from spikefront.codegen.lowering import Block
+from spikefront.codegen.by_set import constant_of, table_of
+from spikefront.codegen.lowering import Block, draws_in
 from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.neuron import Neuron
+from spikefront.equations.parameters import ParameterSets
 from spikefront.errors import ModelError
+
+#: With more sets of parameter values, finding their linear forms would cost more than it saves.
+_MOST_LINEAR_SETS = 256
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Program:
     """C statements on the state ``x[i]``, the constants ``k[i]`` and the step number ``n``.
 
     They use the type ``Real`` and functions named ``sf_``, which the surrounding file defines.
+    A noisy neuron's also read the key ``noise``. Numbers that differ between sets are a `BySet`.
     """
 
     #: The name of each ``x[i]``, and its first value.
@@ -51,26 +58,44 @@ class Program:
     receive: list[str]
     #: Whether the inputs of one step act like one input with the sum of their weights.
     additive: bool
-    linear: LinearForm | None
+    #: One for each set of parameter values, or none unless all are linear.
+    linear_forms: list[LinearForm]
     #: Whether single precision would put a time on the wrong side of an edge.
     timed: bool
 
+    @property
+    def linear(self) -> LinearForm | None:
+        """The matrices of a linear neuron with one set of parameter values."""
+        return self.linear_forms[0] if len(self.linear_forms) == 1 else None
 
-def first_spike_program(neuron: Neuron, dt_ms: float, centred: bool = False) -> Program:
+    @property
+    def noisy(self) -> bool:
+        """Whether noise acts before the first spike."""
+        return draws_in(self.integrate, self.threshold, self.receive)
+
+    @property
+    def wanders(self) -> bool:
+        """Whether noise also acts on a neuron that has had no input."""
+        return draws_in(self.integrate, self.threshold) and not self.linear_forms
+
+
+def first_spike_program(
+    neuron: Neuron, dt_ms: float, centred: bool = False, sets: ParameterSets | None = None
+) -> Program:
     """Return the statements that take `neuron` to its first spike.
 
     If `centred`, and always for a linear neuron, each variable is held as its distance from its
     first value, which saves digits in single precision.
     """
-    program = _program(neuron, dt_ms, centred=True)
-    return program if centred or program.linear else _program(neuron, dt_ms, centred=False)
+    program = _program(neuron, dt_ms, True, sets)
+    return program if centred or program.linear_forms else _program(neuron, dt_ms, False, sets)
 
 
-def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
-    code, slots, constants = neuron.code, list[float](), neuron.constants(dt_ms)
-    origin = {name: value if centred else 0.0 for name, value in code.initial.items()}
+def _program(neuron: Neuron, dt_ms: float, centred: bool, sets: ParameterSets | None) -> Program:
+    code, slots, constants = neuron.code, list[float](), neuron.constants(dt_ms, sets)
+    initial, n_sets = neuron.first_values(sets), len(sets) if sets else 1
+    origin = {name: value if centred else 0.0 for name, value in initial.items()}
     state = {name: f"x[{index}]" for index, name in enumerate(origin)}
-
     blocks: list[Block] = []
 
     def new_block() -> Block:
@@ -82,59 +107,64 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool) -> Program:
         blocks.append(block)
         return block
 
-    def applied(statements: str) -> tuple[list[str], list[Value]]:
+    def applied(**parts: str) -> tuple[list[str], list[Value]]:
         block = new_block()
-        block.run(statements)
+        for part, statements in parts.items():
+            block.run(statements, part)
         after = {state[name]: block.values[name] - Value(block, origin[name]) for name in state}
         block.store(after)
         return block.lines, list(after.values())
 
-    integrate, stepped = applied(code.step)
-    if np.isnan(slots).any() or not all(np.isfinite([*v.terms.values()]).all() for v in stepped):
+    integrate, stepped = applied(opening=code.opening, step=neuron.step(sets))
+    factors = table_of([factor for value in stepped for factor in value.terms.values()], n_sets)
+    if np.isnan(table_of(slots, n_sets)).any() or not np.isfinite(factors).all():
         raise ModelError(
             f"{neuron.origin}: method: with these parameters, {code.method!r} divides by zero or "
             "overflows. Change them, or the method."
         )
-    receive, received = applied(code.on_input)
+    receive, received = applied(on_input=code.on_input)
     block = new_block()
     additive = add_the_weight(
         after - Value(block, 0.0, {before: 1.0})
         for before, after in zip(state.values(), received, strict=True)
     )
-    gain = np.array([after.terms.get("w", 0.0) for after in received]) if additive else None
-    condition = block.value(code.threshold)
+    gain = [after.terms.get("w", 0.0) for after in received] if additive else None
+    condition = block.value(code.threshold, "threshold")
     test = block.test(condition)
     margin = block.margins.get(next(iter(condition.terms), ""))
     return Program(
         variables=list(state),
-        initial=[code.initial[name] - origin[name] for name in state],
+        initial=[constant_of(initial[name] - origin[name]) for name in state],
         constants=slots,
         integrate=integrate,
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
         additive=additive,
         timed=any(block.timed for block in blocks),
-        linear=_linear_form(list(state.values()), stepped, gain, margin, "=" in test)
-        if centred
-        else None,
+        linear_forms=_linear_forms([*state.values()], stepped, gain, margin, "=" in test, n_sets)
+        if centred and margin is not None and n_sets <= _MOST_LINEAR_SETS
+        else [],
     )
 
 
-def _linear_form(
+def _linear_forms(
     state: list[str],
     stepped: list[Value],
-    gain: Floats | None,
-    margin: Value | None,
+    gain: list[Any] | None,
+    margin: Value,
     inclusive: bool,
-) -> LinearForm | None:
-    def matrix(values: list[Value]) -> Floats | None:
-        if any(value.constant or value.terms.keys() - state for value in values):
-            return None
-        return np.array([[value.terms.get(name, 0.0) for name in state] for value in values])
-
-    if margin is None or margin.constant >= 0:
-        return None
-    step, readout = matrix(stepped), matrix([margin.varying])
-    if step is None or readout is None or np.abs(np.linalg.eigvals(step)).max() > 1 + 1e-12:
-        return None
-    return LinearForm(step, readout[0], -margin.constant, inclusive, gain)
+    n_sets: int,
+) -> list[LinearForm]:
+    values = [*stepped, margin.varying]
+    if any(value.constant or value.terms.keys() - state for value in values):
+        return []
+    factors = [value.terms.get(name, 0.0) for value in values for name in state]
+    matrices = table_of(factors, n_sets).T.reshape(n_sets, len(values), len(state))
+    (levels,) = table_of([-margin.constant], n_sets)
+    if not levels.min() > 0 or np.abs(np.linalg.eigvals(matrices[:, :-1])).max() > 1 + 1e-12:
+        return []
+    gains = [None] * n_sets if gain is None else list(table_of(gain, n_sets).T)
+    return [
+        LinearForm(matrix[:-1].copy(), matrix[-1].copy(), level, inclusive, own)
+        for matrix, level, own in zip(matrices, levels.tolist(), gains, strict=True)
+    ]

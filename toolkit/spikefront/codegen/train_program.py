@@ -1,13 +1,16 @@
 """A neuron that fires again and again, and its synapses, as C statements."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spikefront.codegen.lowering import Block
+import numpy as np
+
+from spikefront.codegen.by_set import constant_of
+from spikefront.codegen.lowering import Block, draws_in
 from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.chain import EFFICACY, Chain
 from spikefront.equations.neuron import Neuron
+from spikefront.equations.parameters import ParameterSets
 
 #: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
 _LONG_AGO = -1e4
@@ -40,13 +43,21 @@ class TrainProgram:
     additive: bool
     chains: list[ChainProgram]
 
+    @property
+    def noisy(self) -> bool:
+        """Whether the neuron or a synapse reads the key ``noise``."""
+        events = (lines for chain in self.chains for lines in chain.events.values())
+        return draws_in(self.integrate, self.threshold, self.reset, self.receive, *events)
 
-def train_program(neuron: Neuron, chains: Sequence[Chain], dt_ms: float) -> TrainProgram:
+
+def train_program(
+    neuron: Neuron, chains: Sequence[Chain], dt_ms: float, sets: ParameterSets | None = None
+) -> TrainProgram:
     """Return the statements of a network with this neuron and these kinds of synapse."""
-    lowering = _NeuronLowering(neuron, dt_ms)
+    lowering = _NeuronLowering(neuron, dt_ms, sets)
     receive, additive = lowering.receive()
     return TrainProgram(
-        initial=list(lowering.initial.values()),
+        initial=list(map(constant_of, lowering.initial.values())),
         constants=lowering.slots,
         integrate=lowering.integrate(),
         threshold=lowering.threshold(),
@@ -61,16 +72,17 @@ def train_program(neuron: Neuron, chains: Sequence[Chain], dt_ms: float) -> Trai
 class _NeuronLowering:
     """Follows Brian2's rules for refractoriness, in which ``lastspike`` is held as a step."""
 
-    def __init__(self, neuron: Neuron, dt_ms: float):
+    def __init__(self, neuron: Neuron, dt_ms: float, sets: ParameterSets | None = None):
         self.neuron, self.code, self.slots = neuron, neuron.code, list[float]()
-        self.constants = neuron.constants(dt_ms) | {"not_refractory": 1.0}
+        self.constants = neuron.constants(dt_ms, sets) | {"not_refractory": 1.0}
         self.dt = dt = self.constants["dt"]
-        self.initial, self.frozen = dict(self.code.initial), self.code.frozen
+        self.step = neuron.step(sets)
+        self.initial, self.frozen = neuron.first_values(sets), self.code.frozen
         #: The length of a constant refractory period in steps, which saves work in each of them.
         self.pause: float | None = None
         if "lastspike" in self.code.recovery:
             period = self._block(slots=[]).value(f"timestep({self.code.refractory}, dt)")
-            self.pause = None if period.terms else max(period.constant, 1.0)
+            self.pause = None if period.terms else constant_of(np.maximum(period.constant, 1.0))
         if self.pause:
             self.initial["_ready_at"] = 0.0
         elif self.code.recovery:
@@ -78,15 +90,16 @@ class _NeuronLowering:
 
     def integrate(self) -> list[str]:
         block = self._block()
+        block.run(self.code.opening, "opening")
         if not self.pause:
-            block.run(self.code.recovery)
+            block.run(self.code.recovery, "recovery")
         ready, before = self._ready(block), dict(block.values)
         # An exact solution holds int(not_refractory) in its exponents. Solved once for each of the
         # two values, these are constants.
         outcomes = []
         for value in (1.0, 0.0) if ready.terms else (1.0,):
             block.values = {**before, "not_refractory": Value(block, value)}
-            block.run(self.code.step)
+            block.run(self.step, "step")
             outcomes.append(block.values)
         free, held = outcomes[0], {**outcomes[-1], **{name: before[name] for name in self.frozen}}
         block.values = before | {
@@ -96,7 +109,7 @@ class _NeuronLowering:
 
     def threshold(self) -> list[str]:
         block = self._block()
-        condition, ready = block.value(self.code.threshold), self._ready(block)
+        condition, ready = block.value(self.code.threshold, "threshold"), self._ready(block)
         test = block.test(condition & ready if ready.terms else condition)
         return [*block.lines, f"return {test};"]
 
@@ -108,15 +121,15 @@ class _NeuronLowering:
 
     def reset(self) -> list[str]:
         block = self._block()
-        block.run(self.code.reset)
+        block.run(self.code.reset, "reset")
         return self._stored(block)
 
     def receive(self) -> tuple[list[str], bool]:
         block = self._block()
         before = dict(block.values)
-        for statement in self.code.on_input.splitlines():
+        for place, statement in enumerate(self.code.on_input.splitlines()):
             earlier = dict(block.values)
-            block.run(statement)
+            block.run(statement, "" if place else "on_input")
             for name in self.frozen:
                 if block.values[name] is not earlier[name]:
                     ready = self._ready(block)
@@ -151,7 +164,7 @@ class _NeuronLowering:
 
 def _choose(condition: Value, yes: Value, no: Value) -> Value:
     same = yes.terms.keys() == no.terms.keys() and all(
-        math.isclose(a, b, rel_tol=1e-15)
+        np.allclose(np.asarray(a), np.asarray(b), rtol=1e-15, atol=0)
         for a, b in [(yes.constant, no.constant), *((yes.terms[k], no.terms[k]) for k in no.terms)]
     )
     if same or not condition.terms:
@@ -171,7 +184,7 @@ def _chain_program(chain: Chain, slots: list[float], dt: float) -> ChainProgram:
         block.values["dt"] = block.define("n - last").scaled(dt)
         block.run(chain.advance)
         block.values["dt"] = Value(block, dt)
-        block.run(statements)
+        block.run(statements, event)
         result = block.define(block.name(block.values[EFFICACY])) if event == "on_pre" else None
         ending = [] if result is None else [f"return {block.name(result)};"]
         block.store({f"s[{index}]": block.values[name] for index, name in enumerate(written)})

@@ -2,6 +2,7 @@
 
 That one form folds all arithmetic on parameters into run-time constants, in double precision, and
 shows whether a model is linear. What does not fit it becomes a new variable of the value's `Block`.
+Each number is a `float` or, where neurons have their own parameter values, a `BySet`.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from spikefront.codegen.by_set import constant_of
 from spikefront.equations.arithmetic import evaluate
 
 if TYPE_CHECKING:
@@ -25,7 +27,15 @@ _LARGEST_MULTIPLIED_POWER = 16
 def _add(left: float, right: float) -> float:
     """Add, and let what cancels up to rounding be zero, so that a resting neuron rests."""
     total = left + right
-    return 0.0 if abs(total) < _ROUNDING * abs(left) else total
+    return total * (1 - (abs(total) < _ROUNDING * abs(left)))
+
+
+def _snapped(quotient: float) -> float:
+    """Let a quotient that is whole up to its last bits be whole, as ``3*dt/ms`` is."""
+    whole = np.rint(quotient)
+    return (
+        whole if np.all(np.abs(np.asarray(quotient - whole)) < 1e-15 * np.abs(whole)) else quotient
+    )
 
 
 def add_the_weight(changes: Iterable[Value]) -> bool:
@@ -38,8 +48,10 @@ class Value:
 
     def __init__(self, block: Block, constant: float = 0.0, terms: Mapping[str, float] = {}):
         self.block = block
-        self.constant = float(constant)
-        self.terms = {name: factor for name, factor in terms.items() if factor != 0}
+        self.constant: float = constant_of(constant)
+        self.terms: dict[str, float] = {
+            name: own for name, factor in terms.items() if (own := constant_of(factor)) != 0
+        }
 
     def scaled(self, factor: float) -> Value:
         """Return this value times a number."""
@@ -82,7 +94,9 @@ class Value:
     def __truediv__(self, other: Value) -> Value:
         if other.terms:
             return self.block.define(f"{self.block.name(self)} / {self.block.name(other)}")
-        return self.scaled(float(np.divide(1.0, other.constant)))
+        quotient = self.scaled(constant_of(np.divide(1.0, other.constant)))
+        terms = {name: _snapped(factor) for name, factor in quotient.terms.items()}
+        return Value(self.block, _snapped(quotient.constant), terms)
 
     def __floordiv__(self, other: Value) -> Value:
         return self.block.call("floor", (self - self % other) / other + Value(self.block, 0.5))
@@ -92,9 +106,9 @@ class Value:
 
     def __pow__(self, other: Value) -> Value:
         power = other.constant
-        if not self.terms and other.terms and self.constant > 0:
-            return self.block.call("exp", other.scaled(math.log(self.constant)))
-        if self.terms and not other.terms:
+        if not self.terms and other.terms and np.all(np.asarray(self.constant) > 0):
+            return self.block.call("exp", other.scaled(constant_of(np.log(self.constant))))
+        if self.terms and not other.terms and isinstance(power, float):
             if power == 0.5:
                 return self.block.call("sqrt", self)
             if power.is_integer() and abs(power) <= _LARGEST_MULTIPLIED_POWER:
@@ -107,7 +121,7 @@ class Value:
         difference = self - (other if isinstance(other, Value) else Value(self.block, other))
         if not difference.terms:
             tree = ast.parse(f"x {symbol} 0", mode="eval").body
-            return Value(self.block, evaluate(tree, {"x": difference.constant}, {}))
+            return Value(self.block, evaluate(tree, {"x": np.asarray(difference.constant)}, {}))
         if symbol == "!=" and self.block.is_condition(difference):
             return difference
         left, right = difference.varying, Value(self.block, -difference.constant)

@@ -70,3 +70,29 @@ def brian2_session() -> Iterator[Any]:
             devices.active_device, b2.prefs.codegen.target, level = before
             b2.prefs.core.default_float_dtype = precision
             logger.setLevel(level)
+
+
+@contextmanager
+def drawing_from(b2: Any, rng: np.random.Generator) -> Iterator[None]:
+    """Within a session, let ``rand()`` and ``randn()`` draw from `rng`.
+
+    Brian2's own use NumPy's global generator, which belongs to the user's program.
+    """
+    target = importlib.import_module("brian2.codegen.generators").NumpyCodeGenerator
+
+    def exchanged(name: str, code: Any) -> Any:
+        known = b2.DEFAULT_FUNCTIONS[name].implementations
+        former = known[target].get_code(None)
+        known.add_implementation(target, code=code)
+        return former
+
+    draws = {
+        "rand": lambda indices: rng.random(np.shape(indices) or None),
+        "randn": lambda indices: rng.standard_normal(np.shape(indices) or None),
+    }
+    before = {name: exchanged(name, code) for name, code in draws.items()}
+    try:
+        yield
+    finally:
+        for name, code in before.items():
+            exchanged(name, code)

@@ -9,17 +9,31 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from spikefront.equations import syntax
+from spikefront.equations import noise, syntax
 from spikefront.equations.arithmetic import evaluate, number_of
 from spikefront.equations.model import Model
 from spikefront.errors import ModelError, suggestion
 
-_RESERVED = {"t", "dt", "i", "j", "N", "mS", "delay", "lastspike", "lastupdate", "not_refractory"}
+_RESERVED = {
+    *syntax.DRAWS,
+    "t",
+    "dt",
+    "i",
+    "j",
+    "N",
+    "mS",
+    "delay",
+    "lastspike",
+    "lastupdate",
+    "not_refractory",
+}
 #: What takes the place of Brian2's own variables, which a model cannot read.
 _INSTEAD = {
     "lastspike": "Keep the time in a variable of your own, set at each spike: 't_spike = t'.",
     "lastupdate": "Keep the time in a variable of your own, set at each event: 't_last = t'.",
     "not_refractory": "Write (unless refractory) after the unit of what must stand still.",
+    "xi": "White noise stands only in a neuron's differential equations. Elsewhere, write randn().",
+    **{name: f"Write {name}()." for name in syntax.DRAWS},
 }
 
 
@@ -70,6 +84,8 @@ class Checker:
         names = {**self._constants, **(self.parameters if known is None else known)}
         with self.asking_brian2(key):
             tree = syntax.parse_expression(text)
+            if noise.is_in(text):
+                raise ModelError("it cannot be drawn at random. Give neurons their own parameters.")
             self._check_known(tree, names)
             functions = {name: self.b2.DEFAULT_FUNCTIONS[name].pyfunc for name in syntax.FUNCTIONS}
             value = 1.0 * evaluate(tree, names, functions)
@@ -174,14 +190,16 @@ class Checker:
         if name.startswith("sf_"):
             raise ModelError(f"{name!r} starts with sf_, as generated names do. Rename it.")
         taken = name in _RESERVED or name in self._constants or name in syntax.FUNCTIONS
-        if taken or name.endswith(("_pre", "_post")):
+        if taken or syntax.WHITE_NOISE.fullmatch(name) or name.endswith(("_pre", "_post")):
             raise ModelError(f"{name!r} has a meaning in Brian2. Rename it, to {name}_1 for one.")
         if self._variables.count(name) + (name in self.model.parameters) > 1:
             raise ModelError(f"{name!r} is defined twice.")
 
     def _check_definition(self, definition: syntax.Definition, flags: Collection[str]) -> None:
         if definition.expression is not None:
-            self._check_known(definition.expression, self._readable(()))
+            white = filter(syntax.WHITE_NOISE.fullmatch, syntax.names_in(definition.expression))
+            may_drift = definition.differential and self.model.KIND == "neuron"
+            self._check_known(definition.expression, self._readable([*white] if may_drift else ()))
         for unit in syntax.names_in(definition.unit) - {"boolean", "integer"}:
             if unit not in self._units:
                 raise ModelError(f"unknown unit {unit!r}. {suggestion(unit, self._units)}")
@@ -197,9 +215,8 @@ class Checker:
         for name in sorted(syntax.names_in(tree).difference(known)):
             own = set(known).difference(self._units) | {"ms", "mV", "nA", "pA", "nS", "pF", "Hz"}
             advice = f"{suggestion(name, own)} A new constant goes under [parameters]."
-            raise ModelError(
-                f"unknown name {name!r} in {ast.unparse(tree)!r}. {_INSTEAD.get(name, advice)}"
-            )
+            advice = _INSTEAD.get("xi" if syntax.WHITE_NOISE.fullmatch(name) else name, advice)
+            raise ModelError(f"unknown name {name!r} in {ast.unparse(tree)!r}. {advice}")
 
     def _fixed_values(self) -> dict[str, float]:
         """Return the constants, the parameters, and the subexpressions of only those."""
@@ -258,4 +275,4 @@ class Checker:
 
 
 def _is_fixed(tree: ast.expr, fixed: Mapping[str, float]) -> bool:
-    return syntax.names_in(tree) <= fixed.keys()
+    return syntax.names_in(tree) <= fixed.keys() and not noise.is_in(ast.unparse(tree))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from spikefront.equations import linear, syntax
+from spikefront.equations import linear, noise, syntax
 from spikefront.equations.arithmetic import number_of
 from spikefront.equations.checking import Checker
 from spikefront.equations.patience import BRIEF, PATIENT, TooSlow, at_most
@@ -43,15 +43,25 @@ def integration(checker: Checker, wanted: str, frozen: Collection[str]) -> Integ
             raise ModelError(f"{wanted!r} is not a method. {suggestion(wanted, _METHODS)}")
         if not any(definition.differential for definition in checker.model.definitions):
             return Integration(wanted or "euler", "")
+        noisy = any(
+            line.differential and noise.is_in(str(line)) for line in checker.model.definitions
+        )
         if wanted:
             try:
+                if wanted in _EXACT and noisy:
+                    raise _Unfit("they hold noise")
                 if wanted in _EXACT:
                     return _exact(checker, wanted, frozen, _MOST_SOLVED)
                 return _generated(checker, wanted)
             except _Unfit as error:
+                other = "heun" if noisy else "rk4"
                 raise ModelError(
-                    f'{wanted!r} cannot solve these equations: {error}. Write "rk4".'
+                    f'{wanted!r} cannot solve these equations: {error}. Write "{other}".'
                 ) from None
+        if noisy:  # As in Brian2, whose Euler method takes only noise of a fixed strength.
+            with suppress(_Unfit):
+                return _generated(checker, "euler")
+            return _generated(checker, "heun")
         try:
             return _exact(checker, "exact", frozen, _MOST_SOLVED_BY_DEFAULT)
         except _Nonlinear:
@@ -141,7 +151,12 @@ def _generated(checker: Checker, method: str) -> Integration:
 def _resolved(checker: Checker, refractory: str | bool = "0*second") -> tuple[Any, Any]:
     b2 = checker.b2
     group = b2.NeuronGroup(
-        1, checker.equations, "euler", refractory=refractory, dt=b2.ms, namespace=checker.parameters
+        1,
+        checker.equations,
+        lambda *_, **__: "",
+        refractory=refractory,
+        dt=b2.ms,
+        namespace=checker.parameters,
     )
     b2.Network(group).run(0 * b2.ms, namespace={})  # Brian2 warns of a group that never ran.
     names = group.equations.names | group.equations.identifiers | {"dt"}

@@ -37,7 +37,7 @@ def step_constants(
     """Return what `step_statements` names. `constants`, which hold ``dt``, may be arrays."""
     entries = [number_of(row.get(name, "0"), constants) for row in rates.values() for name in rates]
     flat = np.stack(np.broadcast_arrays(*entries), axis=-1) * constants["dt"]
-    scaled, found = flat.reshape(*flat.shape[:-1], len(rates), len(rates)), {}
+    scaled, found = flat.reshape(*flat.shape[:-1], len(rates), len(rates)), dict[str, Any]()
     for matrix, still in _matrices(frozen).items():
         moves = np.array([[name not in still] for name in rates])
         integral = _mean_exponential(scaled * moves) * constants["dt"]

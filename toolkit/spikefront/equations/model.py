@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NoReturn, Self
 
 from spikefront import limits
-from spikefront.equations import syntax
+from spikefront.equations import noise, syntax
 from spikefront.errors import ModelError, suggestion
 
 _TABLES = ("parameters", "initial")
@@ -55,6 +55,8 @@ class Model:
 
     #: The value of a file's ``kind`` key.
     KIND: ClassVar[str]
+    #: The keys that hold statements or conditions.
+    BEHAVIOUR: ClassVar[tuple[str, ...]]
 
     equations: str
     kind: str = ""
@@ -115,11 +117,27 @@ class Model:
     def with_parameters(self, **values: Any) -> Self:
         """Return a copy with other values, as in ``model.with_parameters(tau="7*ms")``."""
         for name in values:
-            if name not in self.parameters:
-                raise ModelError(
-                    f"{self.origin} has no parameter {name!r}. {suggestion(name, self.parameters)}"
-                )
+            self._check_parameter(name)
         return replace(self, parameters={**self.parameters, **values})
+
+    def _check_parameter(self, name: str) -> None:
+        if name not in self.parameters:
+            raise ModelError(
+                f"{self.origin} has no parameter {name!r}. {suggestion(name, self.parameters)}"
+            )
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        """Whether the model holds ``xi``, ``rand()`` or ``randn()``."""
+        return any(noise.is_in(getattr(self, key)) for key in ("equations", *self.BEHAVIOUR))
+
+    def without_noise(self, uniform: float = 0.5) -> Self:
+        """Return this model with 0 for ``xi`` and ``randn()``, and `uniform` for ``rand()``."""
+        return replace(self, **self._keys_without_noise(uniform)) if self.is_noisy else self
+
+    def _keys_without_noise(self, uniform: float) -> dict[str, Any]:
+        keys = {key: noise.taken_out(getattr(self, key), uniform) for key in self.BEHAVIOUR}
+        return keys | {"equations": noise.taken_out_of_equations(self.definitions, uniform)}
 
     @property
     def name(self) -> str:

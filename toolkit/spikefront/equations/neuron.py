@@ -1,15 +1,20 @@
 """Neuron models."""
 
+import ast
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from spikefront.equations import linear, syntax
+import numpy as np
+
+from spikefront.arrays import Floats
+from spikefront.equations import linear, noise, syntax
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
 from spikefront.equations.disk_cache import cached_on_disk
 from spikefront.equations.integration import integration
 from spikefront.equations.model import Model
+from spikefront.equations.parameters import ParameterSets, following
 from spikefront.equations.renaming import rename
 from spikefront.errors import ModelError
 
@@ -24,6 +29,8 @@ class NeuronCode:
     reset: str
     refractory: str
     method: str
+    #: The statements that open each step, for subexpressions that are constant over it.
+    opening: str
     #: The statements of one time step: Brian2's, or else `matrix_step`.
     step: str
     #: For exact integration with constant rates: those, and a step that holds for any values.
@@ -81,6 +88,7 @@ class Neuron(Model):
     """
 
     KIND = "neuron"
+    BEHAVIOUR = ("on_input", "threshold", "reset", "refractory")
 
     on_input: str
     threshold: str
@@ -104,20 +112,48 @@ class Neuron(Model):
         """The time step that the model states, or None if it runs at any."""
         return self.code.dt_ms
 
-    def constants(self, dt_ms: float) -> dict[str, Any]:
-        """Return the value, in SI units, of each constant that `code` names, and of ``dt``."""
-        code, constants = self.code, dict(self.code.constants)
+    def varied(self, sets: ParameterSets | None) -> dict[str, Floats]:
+        """Return the values in `sets` of its parameters, and of those that follow from them."""
+        for name in sets.values if sets else ():
+            self._check_parameter(name)
+        values = following(self.parameters, self.code.constants, sets.values) if sets else {}
+        for key in ("weight_unit", "dt"):
+            for name in values.keys() & set(syntax.NAME.findall(getattr(self, key))):
+                raise ModelError(f"{self.origin}: {key} names {name}, which so cannot vary.")
+        return values
+
+    def first_values(self, sets: ParameterSets | None = None) -> dict[str, Any]:
+        """Return each state variable's first value: an array, where it differs between `sets`."""
+        initial, known = self.code.initial, self.code.constants | self.code.initial
+        changed = following(self.initial, known, self.varied(sets)) if sets else {}
+        return {name: changed.get(name, value) for name, value in initial.items()}
+
+    def step(self, sets: ParameterSets | None = None) -> str:
+        """Return the statements of one time step that hold for all of `sets`."""
+        return self.code.matrix_step if sets and self.code.rates else self.code.step
+
+    def constants(self, dt_ms: float, sets: ParameterSets | None = None) -> dict[str, Any]:
+        """Like `first_values`, for ``dt`` and each constant that `code` and `step` name."""
+        code, constants = self.code, {**self.code.constants, **self.varied(sets)}
         constants["dt"] = dt_ms * 0.001  # to the last bit as Brian2 has dt_ms * ms
-        if code.rates and code.step == code.matrix_step:
+        if code.rates and self.step(sets) == code.matrix_step:
             constants |= linear.step_constants(code.rates, code.frozen, constants)
         return constants
 
-    def own_step(self, dt_ms: float) -> str:
-        """Return the statements to give Brian2 in the place of ``code.method``, if it needs any."""
-        code, constants = self.code, self.constants(dt_ms)
-        entries = constants.keys() - code.constants.keys() - {"dt"}
-        numbers = {name: f"({float(constants[name])!r})" for name in entries}
-        return rename(code.step, numbers) if numbers else ""
+    def own_step(self, dt_ms: float, sets: ParameterSets | None = None) -> str:
+        """Return the statements to give Brian2 in the place of ``code.method``, if it needs any.
+
+        They name those `constants` that differ between `sets`.
+        """
+        constants = self.constants(dt_ms, sets)
+        entries = constants.keys() - self.code.constants.keys() - {"dt"}
+        fixed = (name for name in entries if not np.ndim(constants[name]))
+        numbers = {name: f"({float(constants[name])!r})" for name in fixed}
+        return rename(self.step(sets), numbers) if entries else ""
+
+    def _keys_without_noise(self, uniform: float) -> dict[str, Any]:
+        """The method stays, so that the steps are those around which the noisy ones scatter."""
+        return super()._keys_without_noise(uniform) | {"method": self.code.method}
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in super().to_dict().items() if key != "dt" or value}
@@ -137,7 +173,7 @@ class Neuron(Model):
 
 def _translate(neuron: Neuron) -> NeuronCode:
     with brian2_session() as b2:
-        flags = ("unless refractory", "constant")
+        flags = ("unless refractory", "constant", syntax.ONCE_A_STEP)
         checker = Checker(b2, neuron, flags, given={"w": "the connection's weight"})
         weight = checker.quantity("weight_unit", neuron.weight_unit)
         on_input = checker.statements("on_input", neuron.on_input, given=["w"])
@@ -153,7 +189,8 @@ def _translate(neuron: Neuron) -> NeuronCode:
         dt_ms = _stated_step(checker, neuron.dt) if neuron.dt else None
 
         def group_with(**parts: Any) -> Any:
-            parts = {"method": "euler", "refractory": "0*second", **parts}
+            method = "heun" if noise.is_in(checker.equations) else "euler"
+            parts = {"method": method, "refractory": "0*second", **parts}
             namespace = checker.parameters
             return b2.NeuronGroup(1, checker.equations, dt=b2.ms, namespace=namespace, **parts)
 
@@ -182,6 +219,8 @@ def _translate(neuron: Neuron) -> NeuronCode:
         solved = integration(checker, neuron.method, frozen)
         recovery = timed.state_updater.abstract_code.splitlines()[0] if refractory else ""
         texts = [checker.equations, on_input, threshold, reset, refractory]
+        tables = [*neuron.parameters.values(), *neuron.initial.values()]
+        texts += [ast.unparse(syntax.parse_expression(text)) for text in tables]
         texts += [text for row in solved.rates.values() for text in row.values()]
         return NeuronCode(
             equations=checker.equations,
@@ -190,6 +229,7 @@ def _translate(neuron: Neuron) -> NeuronCode:
             reset=reset,
             refractory=refractory,
             method=solved.method,
+            opening=opening.abstract_code if (opening := timed.subexpression_updater) else "",
             step=solved.step,
             rates=solved.rates,
             matrix_step=solved.matrix_step,

@@ -6,6 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, Self
 
+from spikefront.equations import noise
 from spikefront.equations.brian import brian2_session
 from spikefront.equations.checking import Checker
 from spikefront.equations.disk_cache import cached_on_disk
@@ -67,6 +68,7 @@ class Synapse(Model):
     """
 
     KIND = "synapse"
+    BEHAVIOUR = EVENTS
 
     equations: str = ""
     on_pre: str = ""
@@ -103,6 +105,11 @@ def _translate(synapse: Synapse) -> SynapseCode:
         checker = Checker(b2, synapse, ("event-driven", "constant"), _GIVEN)
         with synapse.locating_errors("equations"):
             for definition in synapse.definitions:
+                if noise.is_in(str(definition)):
+                    raise ModelError(
+                        f"{definition.name} holds noise. Draw a synapse's rand() or randn() in its "
+                        "statements, as in 'efficacy *= int(rand() < 0.5)'."
+                    )
                 if definition.differential and "event-driven" not in definition.flags:
                     raise ModelError(
                         f"write (event-driven) after the unit of {definition.name}: a synapse is "

@@ -19,7 +19,12 @@ FUNCTIONS = {
     "timestep": 2,
     "clip": 3,
 }
-_NOISE = re.compile(r"rand|randn|poisson|xi|xi_\w+")
+#: The functions that draw a new number at each call, and the names of white noise.
+DRAWS = ("rand", "randn")
+WHITE_NOISE = re.compile(r"xi(?:_\w+)?")
+#: The flag of a subexpression that is computed at the start of each step, and then stored.
+ONCE_A_STEP = "constant over dt"
+_ARGUMENTS = FUNCTIONS | dict.fromkeys(DRAWS, 0)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _STRUCTURE = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Call, ast.Name, ast.Constant)
@@ -56,8 +61,8 @@ class Definition:
 
     @property
     def is_state(self) -> bool:
-        """Whether this is stored from step to step, which a subexpression is not."""
-        return self.differential or self.expression is None
+        """Whether this is stored from step to step, which a plain subexpression is not."""
+        return self.differential or self.expression is None or ONCE_A_STEP in self.flags
 
 
 def parse_expression(text: str) -> ast.expr:
@@ -178,8 +183,8 @@ def _checked(tree: ast.expr) -> ast.expr:
 
 def _problem(node: ast.AST) -> str | None:
     match node:
-        case ast.Name(name) | ast.Call(ast.Name(name)) if _NOISE.fullmatch(name):
-            return f"{name} is noise. A model must give the same spikes every time."
+        case ast.Call(ast.Name("poisson")):
+            return "poisson cannot be used. For a rare event, write int(rand() < rate * dt)."
         case ast.Name(name) if not NAME.fullmatch(name):
             return f"{name!r} must start with a letter and hold only ASCII letters, digits and _."
         case ast.Constant(value) if not (isinstance(value, int | float) and value < 1e300):
@@ -188,12 +193,12 @@ def _problem(node: ast.AST) -> str | None:
             return (
                 f"{name!r} is not a known function. Write clip(x, low, high); a bound may be inf."
             )
-        case ast.Call(ast.Name(name)) if name not in FUNCTIONS:
-            hint = suggestion(name, FUNCTIONS)
+        case ast.Call(ast.Name(name)) if name not in _ARGUMENTS:
+            hint = suggestion(name, _ARGUMENTS)
             return f"{name!r} is not a known function. {hint} A product is {name}*(...)."
-        case ast.Call(ast.Name(name), arguments) if len(arguments) != FUNCTIONS[name]:
-            return f"{name} takes {FUNCTIONS[name]} argument(s)."
-        case ast.Call(ast.Attribute(attr=name)) if name in FUNCTIONS:
+        case ast.Call(ast.Name(name), arguments) if len(arguments) != _ARGUMENTS[name]:
+            return f"{name} takes {_ARGUMENTS[name]} argument(s)."
+        case ast.Call(ast.Attribute(attr=name)) if name in _ARGUMENTS:
             return f"a function has no prefix. Write {name}(...)."
         case ast.Call(function) if not isinstance(function, ast.Name):
             return "only known functions such as exp can be called. A product needs its *."

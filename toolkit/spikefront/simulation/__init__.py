@@ -1,5 +1,6 @@
 """One simulator with two backends: C++ compiled from the equations, and stock Brian2."""
 
+from spikefront.equations import ParameterSets
 from spikefront.simulation.circuit import Pathway
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.probes import Response, random_networks
@@ -11,6 +12,7 @@ from spikefront.simulation.variation import Variation
 
 __all__ = [
     "Clock",
+    "ParameterSets",
     "Pathway",
     "Response",
     "Simulator",

@@ -38,11 +38,15 @@ class FirstSpikeKernel(Protocol):
         """See `Simulator.first_steps`."""
 
 
-class SinglePrecision:
-    """The single-precision kernel, with the double one for samples whose state overflows it."""
+class CompiledBackend:
+    """The compiled kernels of one neuron, each made when it is first needed.
 
-    def __init__(self, single: CompiledFirstSpikes, double: CompiledFirstSpikes):
-        self._single, self._double = single, double
+    If `single`, the double-precision kernel takes only the samples whose state overflows.
+    """
+
+    def __init__(self, neuron: Neuron, clock: Clock, single: bool):
+        self.single = single
+        self.kernel = lru_cache(maxsize=16)(partial(CompiledFirstSpikes, neuron, clock))
 
     def first_steps(
         self,
@@ -53,8 +57,9 @@ class SinglePrecision:
         variation: Variation = NO_VARIATION,
     ) -> Steps:
         """See `Simulator.first_steps`."""
-        spikes = self._single.first_steps(population, inputs, hidden, n_threads, variation)
-        if np.isnan(spikes.min(initial=0)):
+        kernel = self.kernel(self.single, variation.parameters)
+        spikes = kernel.first_steps(population, inputs, hidden, n_threads, variation)
+        if self.single and np.isnan(spikes.min(initial=0)):
             starts = population.neuron_starts if hidden else None
             if starts is None:
                 starts = np.arange(len(population) + 1) * population.n_outputs
@@ -63,7 +68,7 @@ class SinglePrecision:
                 again = np.isnan(rows[-1])
                 network = population.part(index, index + 1)
                 own = variation.part(population, index, index + 1, again)
-                rows[:, again] = self._double.first_steps(
+                rows[:, again] = self.kernel(False, variation.parameters).first_steps(
                     network, inputs[:, again], hidden, n_threads, own
                 )
         return spikes
@@ -90,13 +95,19 @@ def announce_stand_in(reason: str) -> None:
 
 
 @lru_cache(maxsize=32)
-def _compiled(neuron: Neuron, clock: Clock) -> FirstSpikeKernel:
-    if first_spike_program(neuron, clock.dt_ms).timed:
-        return CompiledFirstSpikes(neuron, clock, single=False)
+def _compiled(neuron: Neuron, clock: Clock) -> CompiledBackend:
+    if neuron.is_noisy:
+        return CompiledBackend(neuron, clock, _compiled(neuron.without_noise(), clock).single)
+    backend = CompiledBackend(neuron, clock, single=not _needs_double(neuron, clock.dt_ms))
     with ThreadPoolExecutor() as pool:
-        single, double = pool.map(partial(CompiledFirstSpikes, neuron, clock), (True, False))
-    fast = SinglePrecision(single, double)
-    return fast if _agree(fast, double, clock) else double
+        double, *_ = pool.map(backend.kernel, sorted({False, backend.single}), [None, None])
+    backend.single = backend.single and _agree(backend, double, clock)
+    return backend
+
+
+def _needs_double(neuron: Neuron, dt_ms: float) -> bool:
+    """Whether single precision would err at an edge, too seldom for a probe to show it."""
+    return first_spike_program(neuron, dt_ms).timed
 
 
 def _agree(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> bool:

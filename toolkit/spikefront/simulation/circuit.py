@@ -14,7 +14,7 @@ from spikefront.arrays import Floats, Ints
 from spikefront.equations import Synapse, syntax
 from spikefront.equations.chain import Chain
 from spikefront.errors import SpikefrontError, suggestion
-from spikefront.network import Network
+from spikefront.network import Network, Population
 
 SynapseLike = Synapse | str | Path
 
@@ -111,6 +111,11 @@ class Circuit:
             for place, (name, default) in list(enumerate(pathway.chain.fields.values()))[1:]:
                 _fill(fields, own, place, pathway.values.get(name, default), name)
         return cls(network, chains, (*terminals, every[uses == 0]), fields)
+
+    @cached_property
+    def population(self) -> Population:
+        """The network, as a population of one."""
+        return Population.of([self.network])
 
     @cached_property
     def chain_of_terminal(self) -> Ints:

@@ -5,12 +5,11 @@ import ctypes
 import numpy as np
 
 from spikefront.codegen.train_program import train_program
-from spikefront.equations import Neuron
+from spikefront.equations import Neuron, ParameterSets
 from spikefront.equations.chain import Chain
-from spikefront.network import Population
 from spikefront.simulation import build
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.native import Struct, call, population_struct
+from spikefront.simulation.native import Struct, by_set, call, chips_struct, population_struct
 from spikefront.simulation.trains import TrainJob, TrainResult
 
 _NOTHING = np.empty(0)
@@ -19,12 +18,20 @@ _NOTHING = np.empty(0)
 class CompiledTrains:
     """Spike trains in double precision, in which a neuron's thousandth spike is still on time."""
 
-    def __init__(self, neuron: Neuron, chains: tuple[Chain, ...], clock: Clock):
-        program = train_program(neuron, chains, clock.dt_ms)
-        self._library = build.load_library(build.render("trains.cpp.j2", program=program))
+    def __init__(
+        self,
+        neuron: Neuron,
+        chains: tuple[Chain, ...],
+        clock: Clock,
+        sets: ParameterSets | None = None,
+    ):
+        program = train_program(neuron, chains, clock.dt_ms, sets)
+        source = build.render("trains.cpp.j2", program=program, sets=bool(sets))
+        self._library = build.load_library(source)
         self._library.spike_trains.restype = ctypes.c_int64
         self._clock, self._n_steps = clock, clock.n_steps
-        self._constants, self._initial = np.array(program.constants), np.array(program.initial)
+        self._constants = by_set(program.constants, sets, np.float64)
+        self._initial = by_set(program.initial, sets, np.float64)
         self._ordered = not program.additive
         self._n_variables = len(neuron.code.initial)
 
@@ -32,9 +39,10 @@ class CompiledTrains:
         """See `Simulator.run_trains`."""
         circuit, network, n_samples = job.circuit, job.circuit.network, len(job.inputs)
         if self not in circuit.prepared:
-            population = Population.of([network])
-            circuit.prepared[self] = population_struct(population, self._clock, self._ordered)
+            wiring = population_struct(circuit.population, self._clock, self._ordered)
+            circuit.prepared[self] = wiring
         wiring = circuit.prepared[self]
+        chips = chips_struct(job.variation, circuit.population, n_samples)
         fields = np.ascontiguousarray(circuit.fields if job.fields is None else job.fields)
         n_neurons = network.n_hidden + network.n_outputs
         counts = np.empty((n_samples, n_neurons), np.int32)
@@ -59,7 +67,7 @@ class CompiledTrains:
             once=job.once,
             keep_spikes=job.keep_spikes,
         )
-        held, to = call(self._library.spike_trains, trains, wiring, n_threads), None
+        held, to = call(self._library.spike_trains, trains, wiring, chips, n_threads), None
         try:
             spikes = to = np.empty(counts.clip(0).sum() if job.keep_spikes else 0, np.int32)
         finally:

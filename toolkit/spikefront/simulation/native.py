@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spikefront.codegen.by_set import table_of
+from spikefront.equations import ParameterSets
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.variation import Variation
 
 #: A multiple of the samples that the first-spike kernel takes at once, on any processor.
 BLOCK = 96
@@ -29,12 +32,12 @@ def call(function: Any, *arguments: Any) -> Any:
     return function(*map(_argument, arguments))
 
 
-def pointer(array: ArrayLike | None, dtype: type[np.number]) -> NDArray[Any] | int:
+def _pointer(array: ArrayLike | None, dtype: type[np.number]) -> NDArray[Any] | int:
     """Return what a `Struct` takes as a pointer to `dtype`, which is null for None."""
     return 0 if array is None else np.ascontiguousarray(array, dtype)
 
 
-def in_place(name: str, table: NDArray[Any] | None, dtype: type[np.number]) -> dict[str, Any]:
+def _in_place(name: str, table: NDArray[Any] | None, dtype: type[np.number]) -> dict[str, Any]:
     """Return the fields of a `Struct` for a table and the stride of its rows, which may overlap."""
     if table is None:
         return {name: 0, f"{name}_stride": 0}
@@ -58,6 +61,33 @@ def population_struct(population: Population, clock: Clock, ordered: bool = Fals
         delay=delay,
         order=population.delivery_order(delay) if ordered else 0,
     )
+
+
+def chips_struct(variation: Variation, population: Population, n_samples: int) -> Struct:
+    """Return the ``Chips`` of chips.hpp."""
+    sets, stream = variation.parameters, variation.stream
+    return Struct(
+        n_samples=n_samples,
+        **_in_place("gain", variation.gain, np.float32),
+        draw=_pointer(variation.draw, np.int64),
+        **_in_place("choice", variation.choice, np.int32),
+        neuron_draw=_pointer(variation.neuron_draw, np.int64),
+        neuron_starts=population.neuron_starts if sets else 0,
+        n_sets=len(sets) if sets else 1,
+        seed=int(variation.seed or 0) % (2**63 - 25),  # a prime, so that every bit counts
+        stream=0 if stream is None else _pointer(stream.astype(np.uint64, copy=False), np.uint64),
+    )
+
+
+def by_set(
+    constants: list[Any], sets: ParameterSets | None, dtype: type[np.floating]
+) -> NDArray[Any]:
+    """Return the table that ``of_sets`` in chips.hpp reads: a row of values for each constant."""
+    n_sets = len(sets) if sets else 1
+    table = np.zeros((len(constants), n_sets + -n_sets % 32 if sets else 1), dtype)
+    with np.errstate(over="ignore"):
+        table[:, :n_sets] = table_of(constants, n_sets)
+    return table
 
 
 def padded(rows: NDArray[np.floating], filler: float = np.inf) -> NDArray[np.float32]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.codegen.program import LinearForm
-from spikefront.simulation.native import Struct
+from spikefront.equations import ParameterSets
+from spikefront.simulation.native import Struct, by_set
 
 #: Single precision may be out by this share of the threshold when it proves silence.
 SAFETY = 1e-4
@@ -15,36 +16,68 @@ SAFETY = 1e-4
 
 def jumps(linear: LinearForm | None, n_steps: int, base: int, dtype: type[np.floating]) -> Struct:
     """Return the ``Jumps`` of jumping.hpp, which is empty unless the neuron has two real modes."""
-    if linear is None or linear.gain is None or len(linear.step) != 2:
+    if linear is None or (form := _by_modes(linear)) is None:
         return _no_jumps()
-    modes = np.linalg.eigvals(linear.step)
-    if modes.imag.any() or modes.real.min() <= 0 or linear.readout @ linear.gain:
-        return _no_jumps()
-    a, b = modes.real.max(), modes.real.min()
-    form = LinearForm(np.array([[a, 1], [0, b]]), np.array([1.0, 0.0]), 1.0, True, None)
-
-    def leaps(lengths: NDArray[np.integer]) -> NDArray[np.float64]:
-        matrices = [np.linalg.matrix_power(form.step, n) for n in lengths]
-        return np.array(matrices).reshape(-1, 4)[:, [0, 1, 3]]
-
-    n_halvings = n_steps.bit_length()
-    n_digits = max(2, -(-n_halvings // (base.bit_length() - 1)))
-    digits = [leaps(np.arange(base) * base**digit).T for digit in range(n_digits)]
-    level, response = dtype(linear.level), form.readouts(n_steps)[:, 1]
+    n_digits = max(2, -(-n_steps.bit_length() // (base.bit_length() - 1)))
+    digits = [_leaps(form, np.arange(base) * base**digit).T for digit in range(n_digits)]
+    rise, numbers = _jump_numbers(form, n_steps, dtype)
     return Struct(
         digits=np.array(digits, dtype, order="C"),
-        halvings=leaps(2 ** np.arange(n_halvings)).astype(dtype, order="C"),
+        numbers=by_set(numbers, None, dtype),
         n_digits=n_digits,
-        rise=min(int(response.argmax()) + 1, n_steps),
-        level=float(level if linear.inclusive else np.nextafter(level, dtype(np.inf))),
-        gain=float(linear.readout @ linear.step @ linear.gain),
-        leak=float(1 - a),
-        reach=float(response.max() * (1 + SAFETY)),
+        rise=rise,
+        gain=float(numbers[1]),
     )
 
 
+def jumps_by_set(
+    linears: list[LinearForm], sets: ParameterSets, n_steps: int, dtype: type[np.floating]
+) -> Struct:
+    """Like `jumps`, for a neuron with a linear form for each set of parameter values."""
+    found = [
+        _jump_numbers(form, n_steps, dtype) for linear in linears if (form := _by_modes(linear))
+    ]
+    if len(found) < len(sets):
+        return _no_jumps()
+    rises, numbers = zip(*found, strict=True)
+    table = by_set(list(np.transpose(numbers)), sets, dtype)
+    return Struct(digits=0, numbers=table, n_digits=n_steps.bit_length(), rise=max(rises), gain=1.0)
+
+
+def _by_modes(linear: LinearForm) -> LinearForm | None:
+    """Return the neuron in the variables ``p`` and ``u`` of jumping.hpp, if it has that form."""
+    if linear.gain is None or len(linear.step) != 2:
+        return None
+    modes = np.linalg.eigvals(linear.step)
+    if modes.imag.any() or modes.real.min() <= 0 or linear.readout @ linear.gain:
+        return None
+    step = np.array([[modes.real.max(), 1], [0, modes.real.min()]])
+    gain = np.array([0, linear.readout @ linear.step @ linear.gain])
+    return LinearForm(step, np.array([1.0, 0.0]), linear.level, linear.inclusive, gain)
+
+
+def _leaps(form: LinearForm, lengths: NDArray[np.integer]) -> NDArray[np.float64]:
+    matrices = [np.linalg.matrix_power(form.step, n) for n in lengths]
+    return np.array(matrices).reshape(-1, 4)[:, [0, 1, 3]]
+
+
+def _jump_numbers(
+    form: LinearForm, n_steps: int, dtype: type[np.floating]
+) -> tuple[int, list[float]]:
+    """Return ``rise`` and ``numbers`` of one set of parameter values."""
+    assert form.gain is not None
+    level, response = dtype(form.level), form.readouts(n_steps)[:, 1]
+    return min(int(response.argmax()) + 1, n_steps), [
+        float(level if form.inclusive else np.nextafter(level, dtype(np.inf))),
+        form.gain[1],
+        1 - form.step[0, 0],
+        response.max() * (1 + SAFETY),
+        *_leaps(form, 2 ** np.arange(n_steps.bit_length())).ravel(),
+    ]
+
+
 def _no_jumps() -> Struct:
-    return Struct(**{f"field_{index}": 0 for index in range(8)})
+    return Struct(digits=0, numbers=0, n_digits=0, rise=0, gain=0.0)
 
 
 def silence_tables(linear: LinearForm | None, n_steps: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -1,7 +1,8 @@
 """The one interface to both backends."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from spikefront import limits
 from spikefront.arrays import Steps
 from spikefront.codegen.program import LinearForm, first_spike_program
-from spikefront.equations import Neuron
+from spikefront.equations import Neuron, ParameterSets
 from spikefront.equations.chain import Chain
 from spikefront.errors import DivergenceError, ModelError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
@@ -48,6 +49,9 @@ class Simulator:
         stands in, with a warning, where there is no compiler.
     n_threads
         Threads of the compiled backend. Results do not depend on it.
+    seed
+        Decides the noise of a model that has any. A sample's noise follows from it and the sample's
+        place in the call, so a call gives the same result each time.
 
     Examples
     --------
@@ -63,18 +67,19 @@ class Simulator:
         dt_ms: float | None = None,
         backend: str = "compiled",
         n_threads: int = 1,
+        seed: int = 0,
     ):
         if backend not in BACKENDS:
             raise SpikefrontError(
                 f"Unknown backend {backend!r}. {suggestion(str(backend), BACKENDS)}"
             )
         check_whole("n_threads", n_threads, least=1)
+        check_whole("seed", seed)
         self.neuron = Neuron.load(neuron)
         refuse_quantities(duration_ms, dt_ms)
         self.clock = Clock(float(duration_ms), _time_step(self.neuron, dt_ms))
-        self.backend, self.n_threads = backend, n_threads
-        #: The neuron's matrices if it is linear, which allows exact spike-time gradients.
-        self.linear: LinearForm | None = first_spike_program(self.neuron, self.clock.dt_ms).linear
+        self.backend, self.n_threads, self.seed = backend, n_threads, seed
+        self._linear = first_spike_program(self.neuron, self.clock.dt_ms).linear
 
     @cached_property
     def _kernel(self) -> FirstSpikeKernel:
@@ -87,12 +92,40 @@ class Simulator:
         return not isinstance(self._kernel, StockFirstSpikes)
 
     @cached_property
+    def noise_free(self) -> "Simulator":
+        """This simulator for the neuron without its noise, on which a noisy one is measured."""
+        if not self.neuron.is_noisy:
+            return self
+        settings = self.clock.duration_ms, self.clock.dt_ms, self.backend, self.n_threads
+        tried = []
+        # With rand() at its mean, an input that passes in a third of cases would never pass.
+        for uniform in (0.5, 0.001, 0.999):
+            tried.append(Simulator(self.neuron.without_noise(uniform), *settings))
+            with suppress(ModelError):
+                tried[-1].response  # noqa: B018 (raises unless an input can fire it)
+                return tried[-1]
+        return tried[0]
+
+    @property
+    def linear(self) -> LinearForm | None:
+        """The neuron's matrices if it is linear but for noise, which allows exact gradients."""
+        return self.noise_free._linear
+
+    @cached_property
     def response(self) -> Response:
-        """The neuron's firing weight and response time, or an error if nothing makes it fire."""
+        """The neuron's firing weight and response time, or an error if nothing makes it fire.
+
+        A noisy neuron is measured without its noise.
+        """
+        if self.neuron.is_noisy:
+            return self.noise_free.response
         return measure_response(self.first_steps, self.clock, self.neuron.origin)
 
     def first_spikes(
-        self, networks: Sequence[Network] | Population, input_ms: ArrayLike
+        self,
+        networks: Sequence[Network] | Population,
+        input_ms: ArrayLike,
+        parameters: Mapping[str, ArrayLike] = {},
     ) -> NDArray[np.float64]:
         """Return when each output fires, in networks whose neurons fire at most once.
 
@@ -102,6 +135,10 @@ class Simulator:
             Networks with the same numbers of inputs and outputs.
         input_ms
             The time of each input's spike, as (samples, inputs); NaN for none.
+        parameters
+            Values in SI units for parameters that differ between neurons: one for each hidden
+            neuron and output, or (samples, neurons). Give them for the networks end to end or, if
+            all are of one size, once for all.
 
         Returns
         -------
@@ -126,10 +163,13 @@ class Simulator:
         limits.RESULT_VALUES.check(n_rows * len(input_ms))
         size = max(1024, _CHUNK_VALUES // population.n_inputs)
         parts = []
+        variation = Variation.of_values(parameters, population, len(input_ms))
+        variation = variation.completed(population, len(input_ms), self.seed)
         for first in range(0, max(1, len(input_ms)), size):
-            steps = self.first_steps(
-                population, self.clock.spike_steps(input_ms[first : first + size].T)
-            )
+            samples = slice(first, first + size)
+            own = variation.part(population, 0, len(population), samples)
+            inputs = self.clock.spike_steps(input_ms[samples].T)
+            steps = self.first_steps(population, inputs, variation=own)
             if np.isnan(steps.min(initial=0)):
                 row, sample = np.argwhere(np.isnan(steps))[0]
                 raise DivergenceError(
@@ -155,8 +195,7 @@ class Simulator:
         silence. Where any neuron diverged, the network's last output is NaN. With a `variation`,
         each sample runs on a chip of its own.
         """
-        variation = variation or NO_VARIATION
-        variation.check(population, inputs.shape[1])
+        variation = (variation or NO_VARIATION).completed(population, inputs.shape[1], self.seed)
         return self._kernel.first_steps(population, inputs, hidden, self.n_threads, variation)
 
     def spike_trains(
@@ -166,6 +205,7 @@ class Simulator:
         pathways: Sequence[Pathway] = (),
         teacher_ms: ArrayLike | None = None,
         weights: ArrayLike | None = None,
+        parameters: Mapping[str, ArrayLike] = {},
     ) -> Trains:
         """Run a network with reset, refractoriness and synapse models. Each sample starts afresh.
 
@@ -182,6 +222,8 @@ class Simulator:
             the neurons.
         weights
             The first weights, in the place of the network's: (terminals,) or (samples, terminals).
+        parameters
+            The neurons' own values, as for `first_spikes`.
 
         Raises
         ------
@@ -194,7 +236,7 @@ class Simulator:
         >>> Simulator("srm_alpha").spike_trains(net, [[[0.0, 20.0]]]).train().round(1)
         array([ 3.6, 23.6])
         """
-        job = self._job(network, input_ms, pathways, teacher_ms, weights)
+        job = self._job(network, input_ms, pathways, teacher_ms, weights, parameters)
         result = self.run_trains(job._replace(keep_spikes=True, keep_fields=True))
         return Trains(result, job.circuit, self.clock)
 
@@ -205,6 +247,7 @@ class Simulator:
         pathways: Sequence[Pathway] = (),
         teacher_ms: ArrayLike | None = None,
         once: bool = False,
+        parameters: Mapping[str, ArrayLike] = {},
     ) -> Traces:
         """Return the state of every neuron in every step of one sample.
 
@@ -212,7 +255,7 @@ class Simulator:
         is reset after its first spike and never fires again, as in `first_spikes`.
         """
         inputs, teacher = (None if t is None else [t] for t in (input_ms, teacher_ms))
-        job = self._job(network, inputs, pathways, teacher, None)
+        job = self._job(network, inputs, pathways, teacher, None, parameters)
         names, n_steps = self.neuron.code.initial, self.clock.n_steps
         limits.RESULT_VALUES.check((network.n_neurons - network.n_inputs) * n_steps * len(names))
         result = self.run_trains(job._replace(once=once, keep_spikes=True, keep_traces=True))
@@ -224,8 +267,16 @@ class Simulator:
 
     def run_trains(self, job: TrainJob) -> TrainResult:
         """The form of `spike_trains` that training loops use: in steps, and unchecked."""
-        kernel = _train_kernel(self.neuron, job.circuit.chains, self.clock, self.backend)
-        result = kernel.run(job, self.n_threads)
+        circuit = job.circuit
+        variation = job.variation.completed(circuit.population, len(job.inputs), self.seed)
+        job = job._replace(variation=variation)
+        if variation.gain is not None:
+            fields = circuit.fields if job.fields is None else job.fields
+            fields = np.broadcast_to(fields, (len(job.inputs), *fields.shape[1:])).copy()
+            fields[..., 0] *= variation.gain[variation.draw].T
+            job = job._replace(fields=fields)
+        model = self.neuron, circuit.chains, self.clock, variation.parameters
+        result = _train_kernel(*model, self.backend).run(job, self.n_threads)
         if result.counts.min(initial=0) < 0:
             sample, neuron = np.argwhere(result.counts < 0)[0]
             raise DivergenceError(
@@ -247,6 +298,7 @@ class Simulator:
         pathways: Sequence[Pathway],
         teacher_ms: Any,
         weights: ArrayLike | None,
+        parameters: Mapping[str, ArrayLike],
     ) -> TrainJob:
         inputs = train_steps(self.clock, input_ms, network.n_inputs, "input_ms")
         limits.RESULT_VALUES.check(len(inputs) * network.n_neurons)
@@ -260,7 +312,9 @@ class Simulator:
         listed = [pathways] if isinstance(pathways, Pathway) else pathways
         if not all(isinstance(pathway, Pathway) for pathway in listed):
             raise SpikefrontError('pathways must be a list such as [Pathway("stdp")].')
-        return TrainJob(Circuit.of(network, listed, weights, len(inputs)), inputs, teacher)
+        circuit = Circuit.of(network, listed, weights, len(inputs))
+        variation = Variation.of_values(parameters, circuit.population, len(inputs))
+        return TrainJob(circuit, inputs, teacher, variation=variation)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the kernel behind: a worker on another machine compiles its own."""
@@ -288,11 +342,15 @@ def shared_simulator(
 
 @lru_cache(maxsize=32)
 def _train_kernel(
-    neuron: Neuron, chains: tuple[Chain, ...], clock: Clock, backend: str
+    neuron: Neuron,
+    chains: tuple[Chain, ...],
+    clock: Clock,
+    sets: ParameterSets | None,
+    backend: str,
 ) -> CompiledTrains | StockTrains:
     if backend == "compiled":
         try:
-            return CompiledTrains(neuron, chains, clock)
+            return CompiledTrains(neuron, chains, clock, sets)
         except CannotCompile as error:
             announce_stand_in(str(error))
     return StockTrains(neuron, clock)

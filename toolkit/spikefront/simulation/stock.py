@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spikefront.arrays import Steps
 from spikefront.equations import Neuron
 from spikefront.equations.arithmetic import evaluate
-from spikefront.equations.brian import brian2_session
+from spikefront.equations.brian import brian2_session, drawing_from
 from spikefront.equations.syntax import parse_expression
 from spikefront.errors import ModelError
 from spikefront.network import Population
@@ -38,10 +38,8 @@ class StockFirstSpikes:
         n_neurons, n_samples = population.neuron_starts[-1], inputs.shape[1]
         terminals = np.flatnonzero(population.live_terminals(from_input=False))
         used = np.zeros(n_neurons, dtype=bool)
-        used[population.through(population.target)[terminals]] = used[population.output_neurons] = (
-            True
-        )
-        used[(sources := population.through(population.source)[terminals])[sources >= 0]] = True
+        sources = population.through(population.source)[terminals]
+        used[population.output_neurons] = used[sources[sources >= 0]] = True
         spikes = np.empty((n_neurons, n_samples), np.float32)
         size = max(1, PART_SIZE // (n_neurons + len(terminals) + population.n_inputs))
         for first in range(0, n_samples, size):
@@ -70,6 +68,7 @@ class StockFirstSpikes:
             clock,
             population.neuron_starts[-1],
             n_samples,
+            variation,
             model=code.equations,
             threshold=code.threshold,
             refractory=(clock.n_steps + 1) * clock.dt_ms * b2.ms,  # so that each fires once
@@ -88,26 +87,47 @@ class StockFirstSpikes:
             on_pre=code.on_input,
             namespace=stock.neurons.namespace,
         )
-        neuron, steps, finite = run_stock(stock, self._neuron)
+        neuron, steps, finite = run_stock(stock, self._neuron, variation)
         spikes = np.where(finite, np.inf, np.nan).astype(np.float32)
         spikes[neuron] = steps
         return spikes.reshape(-1, n_samples)
 
 
 def stock_network(
-    b2: Any, neuron: Neuron, clock: Clock, n_neurons: int, n_samples: int, **group: Any
+    b2: Any,
+    neuron: Neuron,
+    clock: Clock,
+    n_neurons: int,
+    n_samples: int,
+    variation: Variation = NO_VARIATION,
+    **group: Any,
 ) -> StockNetwork:
     """Return a network of this neuron, with further arguments of Brian2's ``NeuronGroup``."""
-    code, step = neuron.code, neuron.own_step(clock.dt_ms)
+    code, sets = neuron.code, variation.parameters
+    step, initial = neuron.own_step(clock.dt_ms, sets), neuron.first_values(sets)
     group["method"] = (lambda *_, **__: step) if step else code.method
     group["namespace"] = stock_namespace(b2, code.parameters)
-    return StockNetwork(b2, clock.dt_ms, clock.n_steps, n_neurons, n_samples, code.initial, **group)
+    if variation.choice is not None:  # What differs between neurons becomes a variable.
+        own = {name: v for name, v in neuron.constants(clock.dt_ms, sets).items() if np.ndim(v)}
+        for name in own:
+            unit = code.parameters.get(name, "").partition(" * ")[2] or "1"
+            group["model"] += f"\n{name} : {unit} (constant)"
+        choice = variation.choice[variation.neuron_draw].ravel()
+        initial = {name: v[choice] if np.ndim(v) else v for name, v in (initial | own).items()}
+    return StockNetwork(b2, clock.dt_ms, clock.n_steps, n_neurons, n_samples, initial, **group)
 
 
-def run_stock(stock: StockNetwork, neuron: Neuron) -> tuple[Any, Any, Any]:
-    """Return `StockNetwork.run`, and lay Brian2's errors, such as a division by 0, at the model."""
+def run_stock(
+    stock: StockNetwork, neuron: Neuron, variation: Variation = NO_VARIATION
+) -> tuple[Any, Any, Any]:
+    """Return `StockNetwork.run`, and lay Brian2's errors, such as a division by 0, at the model.
+
+    The noise of all samples comes from one generator, so a sample's depends on the others.
+    """
+    streams = () if variation.stream is None else variation.stream.astype(np.uint64).tolist()
     try:
-        return stock.run()
+        with drawing_from(stock.b2, np.random.default_rng([variation.seed or 0, *streams])):
+            return stock.run()
     except stock.b2.BrianObjectException as error:
         raise ModelError(
             f"{neuron.origin}: Brian2 cannot run it in steps of {stock.dt / stock.b2.ms:g} ms: "

@@ -37,7 +37,8 @@ class StockTrains:
         for first in range(0, n_samples, size):
             own = slice(first, first + size)
             teacher = None if job.teacher is None else job.teacher[own]
-            part = job._replace(inputs=job.inputs[own], teacher=teacher)
+            variation = job.variation.part(job.circuit.population, 0, 1, own)
+            part = job._replace(inputs=job.inputs[own], teacher=teacher, variation=variation)
             with brian2_session() as b2:
                 parts.append(self._run(b2, part, fields[own].copy()))
         return TrainResult.joined(parts)
@@ -51,6 +52,7 @@ class StockTrains:
             self._clock,
             n_neurons,
             n_samples,
+            job.variation,
             model=f"{code.equations}\nsf_spent : 1\nsf_taught : 1",
             threshold=f"({code.threshold}) and sf_spent == 0",
             reset=f"{code.reset}\nsf_spent = {int(job.once)}",
@@ -77,7 +79,7 @@ class StockTrains:
         recorded = list(code.initial) if job.keep_traces else []
         states = b2.StateMonitor(stock.neurons, recorded, True, when="thresholds", dt=stock.dt)
         stock.network.add(states)
-        neuron, steps, finite = run_stock(stock, self._neuron)
+        neuron, steps, finite = run_stock(stock, self._neuron, job.variation)
         for synapses, chain, own in made:
             for place, values in enumerate(synapses.get_states([*chain.fields], False).values()):
                 fields[:, own, place] = values.reshape(-1, n_samples).T

@@ -14,6 +14,7 @@ from spikefront.errors import SpikefrontError
 from spikefront.network import refuse_quantities
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 
 class TrainJob(NamedTuple):
@@ -30,6 +31,8 @@ class TrainJob(NamedTuple):
     keep_spikes: bool = False
     keep_fields: bool = False
     keep_traces: bool = False
+    #: Gains act on the weights at the start of a sample.
+    variation: Variation = NO_VARIATION
 
 
 class TrainResult(NamedTuple):

@@ -2,14 +2,6 @@
 
 constexpr int TASK_SAMPLES = 960;
 
-// Mirrors _chips in compiled.py.
-struct Chips {
-    int64_t n_samples;  // without those that fill up the last block
-    const float* gain;  // (draws, samples), if GAINS
-    int64_t gain_stride;
-    const int64_t* draw;  // of each terminal
-};
-
 struct FirstSpikes {
     const Model& model;
     const Jumps& jumps;  // with no digits if the model must be stepped
@@ -58,9 +50,10 @@ class FirstSpikeWorker {
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
                 const float* gains = GAINS ? job.chips.gain + job.chips.draw[terminal] * job.chips.gain_stride + begin : nullptr;
-                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal]), gains});
+                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal]),
+                                     uint32_t(terminal - p.starts[network]), gains});
             }
-            run(needed[neuron], n_samples, job.chips.n_samples - begin, spikes_of(neuron), diverged);
+            run(network, neuron, begin, n_samples, spikes_of(neuron), diverged);
         }
         for (int output = p.n_hidden[network]; stepped && output < wiring.n_neurons; ++output)
             for (int64_t at = 0; at < n_samples; at += LANES)
@@ -81,17 +74,24 @@ class FirstSpikeWorker {
         }
     }
 
-    void run(bool simulated, int64_t n_samples, int64_t n_left, float* spikes, Real* diverged) {
+    void run(int64_t network, int neuron, int64_t begin, int64_t n_samples, float* spikes, Real* diverged) {
+        const int64_t n_left = job.chips.n_samples - begin;
         const int count = terminals.size();
         watch.count((count + 1) * (n_samples / BLOCK));
-        const bool jumps = LINEAR && jumper.takes(terminals.data(), count);
-        if ((GAINS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
+        const bool jumps = JUMPS && jumper.takes(terminals.data(), count);
+        if ((GAINS || SETS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
         for (int64_t at = 0; at < n_samples; at += BLOCK) {
             Real spike[VECTORS];
             if (GAINS && at < n_left && n_left < at + BLOCK) fill_up_gains(n_left - at);
-            if (!simulated || at >= n_left) EACH_VECTOR spike[v] = splat(INFINITY);
-            else if (!jumps || !jumper.run(terminals.data(), spike))
-                stepper.run(terminals.data(), count, spike, diverged + at / LANES);
+            Block block;
+            block.n_sets = job.chips.n_sets, block.n_used = n_left - at;
+            for (int v = 0; (SETS || NOISY) && v < VECTORS; ++v) {
+                if (SETS) block.set[v] = sets_of(job.chips, network, neuron, begin + at + v * LANES);
+                block.noise[v] = noise_of(job.chips, neuron, begin + at + v * LANES);
+            }
+            if (!needed[neuron] || at >= n_left) EACH_VECTOR spike[v] = splat(INFINITY);
+            else if (!jumps || !jumper.run(terminals.data(), block, spike))
+                stepper.run(terminals.data(), count, block, spike, diverged + at / LANES);
             EACH_VECTOR store(spikes + at + v * LANES, spike[v]);
             for (Terminal& terminal : terminals) terminal.spikes += BLOCK, terminal.gains += GAINS * BLOCK;
         }

@@ -7,6 +7,7 @@ constexpr int WINDOW = SUMMED ? 48 : LINEAR ? 16 : 32;
 struct Arrival {
     Real step[VECTORS];
     ByLane<GAINS> weight;
+    uint32_t terminal[NOISY];
 };
 
 // For a neuron to which inputs only add: the sum of the weights in each step, in the order of the
@@ -23,8 +24,7 @@ class SummedInbox {
         if (places.size() < most) places.resize(most), weights.resize(most);
         Whole* const place = places.data();
         Scalar* const weight = weights.data();
-        Real lane;
-        for (int l = 0; l < LANES; ++l) lane[l] = l;
+        const Real lane = lane_numbers();
         size_t n_due = 0;
         for (int c = 0; c < count; ++c) {
             const auto own = all[c].weight;
@@ -45,8 +45,8 @@ class SummedInbox {
     }
 
     // Give the state `x` the inputs of `step`, which `s` holds in each lane.
-    ALWAYS_INLINE void deliver(int step, Real s, Real (*x)[N_STATE], const Real* k, const Real* now) {
-        EACH_VECTOR receive(x[v], k, now[v] + s, sums[step][v]), sums[step][v] = Real{};
+    ALWAYS_INLINE void deliver(int step, Real s, Real (*x)[N_STATE], const Constants& k, const Noise* noise, const Real* now) {
+        EACH_VECTOR receive(x[v], k[v], noise[v], now[v] + s, sums[step][v]), sums[step][v] = Real{};
     }
 };
 
@@ -62,17 +62,18 @@ class ListedInbox {
         for (int c = 0; c < count; ++c) {
             EACH_VECTOR next->step[v] = all[c].step[v] - now[v];
             next->weight = all[c].weight;
+            if (NOISY) *next->terminal = *all[c].terminal;
             next += any(earlier(earliest(next->step), splat(WINDOW)) < WINDOW);
         }
         end = next;
         return end != due.data();
     }
 
-    ALWAYS_INLINE void deliver(int, Real s, Real (*x)[N_STATE], const Real* k, const Real* now) const {
+    ALWAYS_INLINE void deliver(int, Real s, Real (*x)[N_STATE], const Constants& k, const Noise* noise, const Real* now) const {
         for (const Arrival* input = due.data(); input != end; ++input) EACH_VECTOR {
             Real after[N_STATE];
             EACH_VARIABLE after[i] = x[v][i];
-            receive(after, k, now[v] + s, input->weight[v]);
+            receive(after, k[v], noise[v].of(NOISY ? *input->terminal : 0), now[v] + s, input->weight[v]);
             EACH_VARIABLE x[v][i] = input->step[v] == s ? after[i] : x[v][i];
         }
     }

@@ -28,6 +28,12 @@ INLINE Real splat(Scalar x) { return x - Real{}; }
 INLINE Real smaller(Real a, Real b) { return a < b ? a : b; }
 INLINE Real larger(Real a, Real b) { return a > b ? a : b; }
 
+INLINE Real lane_numbers() {
+    Real numbers;
+    UNROLL for (int l = 0; l < LANES; ++l) numbers[l] = l;
+    return numbers;
+}
+
 INLINE Real load(const float* from) {
     Narrow narrow;
     std::memcpy(&narrow, from, sizeof narrow);

@@ -21,10 +21,30 @@ struct ByLane {
     }
 };
 
+// One neuron in the samples of a block.
+struct Block {
+    Mask set[VECTORS];     // if SETS
+    Noise noise[VECTORS];  // if NOISY
+    int64_t n_sets, n_used;
+};
+
+// The constants of the statements, for each vector of a block.
+struct Constants {
+    Real of_vector[SETS ? VECTORS : 1][N_CONSTANTS];
+
+    ALWAYS_INLINE const Real* operator[](int v) const { return of_vector[SETS ? v : 0]; }
+
+    void read(const Scalar* table, const Block& block) {
+        for (int v = 0; v < (SETS ? VECTORS : 1); ++v)
+            for (int i = 0; i < N_CONSTANTS; ++i) of_vector[v][i] = of_sets(table, i, block.set[v], block.n_sets);
+    }
+};
+
 // One terminal: its source's spikes in the present block, and its delay in steps.
 struct Terminal {
     const float* spikes;
     Scalar delay, weight;
+    uint32_t number;     // within its network
     const float* gains;  // in the present block, if GAINS
 
     Real arrival(int vector) const { return load(spikes + vector * LANES) + delay; }

@@ -1,16 +1,16 @@
 // The first spike of any neuron, by running its statements step by step.
 //
 // Each lane has its own clock. It starts at its first input, from the state that the neuron has by
-// then without any, and advances a window of steps at a time.
+// then without any, and advances a window of steps at a time. Unless lanes are ALIKE, it starts at 0.
 //
-// The generated file defines N_STATE, N_CONSTANTS, LINEAR, ADDITIVE, integrate, fires and receive.
+// The generated file defines N_STATE, N_CONSTANTS, LINEAR, ALIKE, ADDITIVE, integrate, fires and receive.
 
 constexpr int LONGEST_WINDOW = 4 * WINDOW;
 
 // Mirrors model in compiled.py.
 struct Model {
     int64_t n_steps;
-    const Scalar* constants;
+    const Scalar* constants;  // and then the first state
     // Without input: the state after each step, and the step of the first spike (see run_alone).
     const Scalar* alone;
     int64_t n_alone;
@@ -24,34 +24,43 @@ struct Model {
 
 class Stepper {
     const Model& model;
-    Real k[N_CONSTANTS];
+    Constants k;
     std::vector<Arrival> arrivals;
     Inbox inbox;
     Watch& watch = *Watch::of_this_thread;
 
   public:
     explicit Stepper(const Model& model) : model(model) {
-        for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model.constants[i]);
+        if (!SETS) k.read(model.constants, Block{});
     }
 
     // A lane's clock is the step whose inputs it takes next, or infinity once it is done.
-    void run(const Terminal* terminals, int count, Real* __restrict spike, Real* __restrict diverged) {
+    void run(const Terminal* terminals, int count, const Block& block, Real* __restrict spike, Real* __restrict diverged) {
         if (arrivals.size() < size_t(count)) arrivals.resize(count);
         for (int c = 0; c < count; ++c) {
             EACH_VECTOR arrivals[c].step[v] = terminals[c].arrival(v);
             arrivals[c].weight.set([&](int v) { return terminals[c].weight * terminals[c].gain(v); });
+            if (NOISY) *arrivals[c].terminal = terminals[c].number;
         }
+        if (SETS) k.read(model.constants, block);
+        const Noise* const noise = block.noise;
         const Real never = splat(INFINITY), end = splat(model.n_steps);
         const Real alone_spike = splat(model.alone_spike);
         const Arrival* const all = arrivals.data();
         Real now[VECTORS], x[VECTORS][N_STATE];
         EACH_VECTOR now[v] = end;
         for (int c = 0; c < count; ++c) EACH_VECTOR now[v] = smaller(all[c].step[v], now[v]);
-        EACH_VECTOR {
+        if (ALIKE) EACH_VECTOR {
             start(x[v], now[v]);
             const Mask early = alone_spike <= now[v];
             spike[v] = early ? alone_spike : never;
             now[v] = early ? never : now[v];
+        }
+        else EACH_VECTOR {
+            EACH_VARIABLE x[v][i] = of_sets(model.constants, N_CONSTANTS + i, block.set[v], block.n_sets);
+            integrate(x[v], k[v], noise[v], Real{});
+            spike[v] = fires(x[v], k[v], noise[v], Real{}) ? Real{} : never;
+            now[v] = (spike[v] == never) & (lane_numbers() < Scalar(block.n_used - v * LANES)) ? Real{} : never;
         }
         for (int window = WINDOW / 2; any(earliest(now) < end - 1);) {
             watch.count(WINDOW * (SUMMED ? 1 : count / 4 + 1) + count);
@@ -73,13 +82,13 @@ class Stepper {
             const auto advance = [&]() __attribute__((always_inline)) {
                 s += 1;
                 EACH_VECTOR {
-                    integrate(x[v], k, now[v] + s);
-                    fired[v] = fires(x[v], k, now[v] + s) ? earlier(fired[v], s) : fired[v];
+                    integrate(x[v], k[v], noise[v], now[v] + s);
+                    fired[v] = fires(x[v], k[v], noise[v], now[v] + s) ? earlier(fired[v], s) : fired[v];
                 }
             };
             for (int step = 0; !due && step < window; ++step) advance();
             for (int step = 0; due && step < WINDOW; ++step) {
-                inbox.deliver(step, s, x, k, now);
+                inbox.deliver(step, s, x, k, noise, now);
                 advance();
             }
             EACH_VECTOR {
@@ -143,15 +152,15 @@ class Stepper {
     }
 };
 
-// Write the state after each step without input, from `initial`; return the step of the first spike.
-extern "C" double run_alone(const Model* model, const Scalar* initial, Scalar* states) {
+// Write the state after each step without input, and return the step of the first spike.
+extern "C" double run_alone(const Model* model, Scalar* states) {
     Real k[N_CONSTANTS], x[N_STATE];
     for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(model->constants[i]);
-    EACH_VARIABLE x[i] = splat(initial[i]);
-    for (int64_t step = 0; step < model->n_steps; ++step) {
-        integrate(x, k, splat(step));
+    EACH_VARIABLE x[i] = splat(model->constants[N_CONSTANTS + i]);
+    for (int64_t step = 0; ALIKE && step < model->n_steps; ++step) {
+        integrate(x, k, Noise{}, splat(step));
         EACH_VARIABLE states[step * N_STATE + i] = x[i][0];
-        if (any(fires(x, k, splat(step)))) return step;
+        if (any(fires(x, k, Noise{}, splat(step)))) return step;
     }
     return INFINITY;
 }

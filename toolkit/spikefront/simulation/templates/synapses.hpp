@@ -18,7 +18,7 @@ typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
 // Mirrors the struct in compiled_trains.py. A step of n_steps or more is no spike.
 struct Trains {
     int64_t n_steps, n_samples;
-    const Scalar *constants, *initial;
+    const Scalar *constants, *initial;  // by set
     const int32_t *chain;  // of each terminal
     const int32_t* inputs;   // (samples, inputs, input_length), rising
     const int32_t* teacher;  // (samples, outputs, teacher_length), rising
@@ -43,6 +43,7 @@ class Synapses {
     const Trains& job;
     const Population& p;
     const Real* const k;
+    const Noise* const noise;  // of the neuron, for each vector of the block
     Watch& watch = *Watch::of_this_thread;
     int n_lanes = 0, n_slots = 0;
     // Each chain's synapses take the slots from first[chain], and are padded to whole vectors.
@@ -65,7 +66,8 @@ class Synapses {
     }
 
   public:
-    Synapses(const Trains& job, const Population& p, const Real* k) : job(job), p(p), k(k) {}
+    Synapses(const Trains& job, const Population& p, const Real* k, const Noise* noise)
+        : job(job), p(p), k(k), noise(noise) {}
 
     // Take up `terminals` for the samples from `at`. train(source, lane) gives a neuron's spikes.
     template <typename Train>
@@ -102,14 +104,14 @@ class Synapses {
 
     // Make ready the steps from `begin` to `end`. `sums` is (steps, width). Lists grow at their
     // front, so chains and slots are taken from the last.
-    void prepare(int64_t begin, int64_t end, Scalar* sums, int width) {
-        watch.count(end - begin);
+    ALWAYS_INLINE void prepare(int64_t begin, int64_t end, Scalar* sums, int width) {
+        watch.count(end - begin + int64_t(n_slots) * n_lanes);
         events.clear();
         if (LISTENS) std::fill_n(heads, end - begin, -1);
         each_chain([&](auto chain, int c) {
             typedef decltype(chain) Chain;
             for (int slot = first[c] + count[c] - 1; slot >= first[c]; --slot) {
-                watch.count(n_lanes);
+                if (!ADDITIVE || c != N_CHAINS - 1) watch.count(n_lanes);
                 if (ADDITIVE && c == N_CHAINS - 1)
                     add_plain(slot, begin, end, sums, width);
                 else if (ADDITIVE && !Chain::POST && !Chain::TEACHER)
@@ -123,7 +125,7 @@ class Synapses {
 
     bool waiting(int64_t offset) const { return heads[offset] >= 0; }
 
-    // Run the listed spikes of one step, and pass each to deliver(lane, efficacy).
+    // Run the listed spikes of one step, and pass each to deliver(lane, efficacy, noise).
     template <typename Deliver>
     inline void arrive(int64_t offset, Real n, Deliver deliver) {
         for (int e = heads[offset]; e >= 0; e = events[e].next) {
@@ -136,10 +138,11 @@ class Synapses {
                 Scalar* const own = held(event.lane, event.slot);
                 Real s[Chain::N_FIELDS];
                 EACH_FIELD(Chain::N_FIELDS) s[f] = splat(own[size_t(f) * n_slots]);
-                const Real efficacy = Chain::on_pre(s, k, n, splat(own[last_event()]));
+                const Noise key = noise_in(event.lane).of(uint32_t(terminal_of[event.slot]));
+                const Real efficacy = Chain::on_pre(s, k, key, n, splat(own[last_event()]));
                 EACH_FIELD(Chain::N_WRITTEN) own[size_t(f) * n_slots] = s[f][0];
                 own[last_event()] = n[0];
-                deliver(event.lane, efficacy[0]);
+                deliver(event.lane, efficacy[0], key);
             });
         }
     }
@@ -156,7 +159,10 @@ class Synapses {
                 Real s[Chain::N_FIELDS], last;
                 EACH_FIELD(Chain::N_FIELDS) std::memcpy(&s[f], own + size_t(f) * n_slots, sizeof(Real));
                 std::memcpy(&last, own + last_event(), sizeof last);
-                TEACHER ? Chain::on_teacher(s, k, n, last) : Chain::on_post(s, k, n, last);
+                Words terminals = {};
+                if (NOISY) EACH_LANE terminals[l] = terminal_of[slot + l];
+                const Noise key = noise_in(lane).of(terminals);
+                TEACHER ? Chain::on_teacher(s, k, key, n, last) : Chain::on_post(s, k, key, n, last);
                 EACH_FIELD(Chain::N_WRITTEN) std::memcpy(own + size_t(f) * n_slots, &s[f], sizeof(Real));
                 std::memcpy(own + last_event(), &n, sizeof n);
             }
@@ -223,7 +229,7 @@ class Synapses {
             const Real n = due ? step : last;
             Real after[Chain::N_FIELDS];
             EACH_FIELD(Chain::N_FIELDS) after[f] = s[f];
-            const Real efficacy = Chain::on_pre(after, k, n, last);
+            const Real efficacy = Chain::on_pre(after, k, noise[lane / LANES].of(uint32_t(terminal_of[slot])), n, last);
             EACH_FIELD(Chain::N_WRITTEN) s[f] = due ? after[f] : s[f];
             efficacies[i] = due ? efficacy : Real{};
             steps[i] = __builtin_convertvector(due ? (step - Scalar(begin)) * Scalar(width) : Real{}, Steps);
@@ -238,5 +244,6 @@ class Synapses {
         }
     }
 
+    Noise noise_in(int lane) const { return noise[lane / LANES].of_lane(lane % LANES); }
     int64_t delay_of(int slot) const { return p.delay[terminal_of[slot]]; }
 };

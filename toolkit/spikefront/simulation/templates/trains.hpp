@@ -16,6 +16,7 @@ typedef std::vector<std::vector<int32_t>> Spikes;
 struct TrainJob {
     const Trains& trains;
     const Population& population;
+    const Chips& chips;
     Spikes& spikes;
 };
 
@@ -33,8 +34,13 @@ INLINE uint32_t lanes_of(Mask mask) {
 class TrainWorker {
     const Trains& job;
     const Population& p;
+    const Chips& chips;
     Spikes& kept;
-    Real k[N_CONSTANTS];
+    Real k[SETS ? MOST_VECTORS : 1][N_CONSTANTS];
+    // Of the present neuron, for each vector.
+    Real state[MOST_VECTORS][N_STATE];
+    Mask set[MOST_VECTORS] = {};
+    Noise noise[MOST_VECTORS] = {};
     Wiring wiring;
     Synapses synapses;
     std::vector<std::vector<int32_t>> spikes;  // (neurons, BLOCK)
@@ -51,8 +57,8 @@ class TrainWorker {
 
   public:
     explicit TrainWorker(const TrainJob& all)
-        : job(all.trains), p(all.population), kept(all.spikes), synapses(job, p, k) {
-        for (int i = 0; i < N_CONSTANTS; ++i) k[i] = splat(job.constants[i]);
+        : job(all.trains), p(all.population), chips(all.chips), kept(all.spikes), synapses(job, p, k[0], noise) {
+        read_constants(0);
         wiring.read(p, 0);
         spikes.resize(size_t(wiring.n_neurons) * BLOCK);
     }
@@ -73,6 +79,10 @@ class TrainWorker {
             return {own.data(), own.data() + own.size()};
         };
         for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
+            for (int v = 0; v < MOST_VECTORS; ++v) {
+                if (SETS) set[v] = sets_of(chips, 0, neuron, at + v * LANES), read_constants(v);
+                if (NOISY) noise[v] = noise_of(chips, neuron, at + v * LANES);
+            }
             const int64_t begin = wiring.first[neuron];
             synapses.open(wiring.terminals.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
             n_lanes > LANES ? run<MOST_VECTORS>(neuron, at, n_lanes) : run<1>(neuron, at, n_lanes);
@@ -86,6 +96,12 @@ class TrainWorker {
     }
 
   private:
+    ALWAYS_INLINE const Real* k_of(int v) const { return k[SETS ? v : 0]; }
+
+    void read_constants(int v) {
+        for (int i = 0; i < N_CONSTANTS; ++i) k[v][i] = of_sets(job.constants, i, set[v], chips.n_sets);
+    }
+
     template <int VECTORS>
     void run(int neuron, int64_t at, int n_lanes) {
         std::vector<int32_t>* const own = &spikes[size_t(neuron) * BLOCK];
@@ -96,11 +112,11 @@ class TrainWorker {
             teacher[lane].next = job.teacher + ((at + lane) * p.n_outputs + neuron - p.n_hidden[0]) * job.teacher_length;
             teacher[lane].end = teacher[lane].next + job.teacher_length;
         }
-        Real x[VECTORS][N_STATE], lane_number[VECTORS];
+        Real lane_number[VECTORS];
         Mask able[VECTORS];
         EACH_VECTOR {
-            EACH_VARIABLE x[v][i] = splat(job.initial[i]);
-            for (int l = 0; l < LANES; ++l) lane_number[v][l] = v * LANES + l;
+            EACH_VARIABLE state[v][i] = of_sets(job.initial, i, set[v], chips.n_sets);
+            lane_number[v] = lane_numbers() + Scalar(v * LANES);
             able[v] = ~Mask{};
         }
         Scalar* const traces = VECTORS == 1 && job.traces ? job.traces + neuron * job.n_steps * N_STATE : nullptr;
@@ -113,32 +129,34 @@ class TrainWorker {
             for (int lane = 0; lane < n_lanes; ++lane)
                 for (int64_t step; (step = teacher[lane].step(0)) < end; ++teacher[lane].next)
                     taught[step - begin] |= 1u << lane;
-            Real n = splat(begin);
+            // A copy that lives across no call stays in registers.
+            Real x[VECTORS][N_STATE], n = splat(begin);
+            EACH_VECTOR EACH_VARIABLE x[v][i] = state[v][i];
             Real* sum = sums;
             int n_firing = 0;
             for (int64_t step = begin; step < end; ++step, n += 1, sum += VECTORS) {
                 Mask fired[VECTORS];
                 uint32_t lanes = 0;
                 EACH_VECTOR {
-                    integrate(x[v], k, n);
-                    fired[v] = VECTORS == 1 ? fires(x[v], k, n) & able[v] : fires(x[v], k, n);
+                    integrate(x[v], k_of(v), noise[v], n);
+                    fired[v] = VECTORS == 1 ? fires(x[v], k_of(v), noise[v], n) & able[v] : fires(x[v], k_of(v), noise[v], n);
                     lanes |= lanes_of(fired[v]) << (v * LANES);
                 }
                 lanes &= in_use;
                 if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
                 // No branch on a spike: with many lanes, the processor could not predict it.
-                EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k, n); });
+                EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k_of(v), noise[v], n); });
                 if (LISTENS && synapses.waiting(step - begin))
-                    synapses.arrive(step - begin, n, [&](int lane, Scalar w) __attribute__((always_inline)) {
+                    synapses.arrive(step - begin, n, [&](int lane, Scalar w, const Noise& key) __attribute__((always_inline)) {
                         if (ADDITIVE) sum[lane / LANES] += lane_number[0] == splat(lane % LANES) ? splat(w) : Real{};
-                        else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, k, n, splat(w)); });
+                        else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, k_of(v), key, n, splat(w)); });
                     });
                 if (ADDITIVE) EACH_VECTOR {
-                    receive(x[v], k, n, sum[v]);
+                    receive(x[v], k_of(v), noise[v], n, sum[v]);
                     sum[v] = Real{};
                 }
                 EACH_VECTOR {
-                    where(fired[v], x[v], [&](Real* y) { reset(y, k, n); });
+                    where(fired[v], x[v], [&](Real* y) { reset(y, k_of(v), noise[v], n); });
                     if (VECTORS == 1 && once) able[v] &= ~fired[v];
                 }
                 firing[n_firing] = {int32_t(step), lanes};
@@ -148,11 +166,12 @@ class TrainWorker {
                 for (lanes = taught[step - begin]; lanes; lanes &= lanes - 1)
                     synapses.answer<true>(__builtin_ctz(lanes), n);
             }
+            EACH_VECTOR EACH_VARIABLE state[v][i] = x[v][i];
             for (int i = 0; i < n_firing; i += !(firing[i].lanes &= firing[i].lanes - 1))
                 own[__builtin_ctz(firing[i].lanes)].push_back(firing[i].step);
         }
         Real zero[VECTORS] = {};  // NaN unless every variable is finite
-        EACH_VECTOR EACH_VARIABLE zero[v] += x[v][i] * 0;
+        EACH_VECTOR EACH_VARIABLE zero[v] += state[v][i] * 0;
         for (int lane = 0; lane < n_lanes; ++lane) {
             // A neuron that has had its one spike may do as it likes.
             const bool diverged = zero[lane / LANES][lane % LANES] != 0 && !(once && own[lane].size());
@@ -171,10 +190,10 @@ class TrainWorker {
 };
 
 // Return the spikes, which must then be given to collect_spikes.
-extern "C" Spikes* spike_trains(const Trains* trains, const Population* population, int64_t n_threads) {
+extern "C" Spikes* spike_trains(const Trains* trains, const Population* population, const Chips* chips, int64_t n_threads) {
     const int64_t n_tasks = (trains->n_samples + BLOCK - 1) / BLOCK;
     Spikes* spikes = new Spikes(n_tasks);
-    if (share_out<TrainWorker>(TrainJob{*trains, *population, *spikes}, n_tasks, n_threads)) return spikes;
+    if (share_out<TrainWorker>(TrainJob{*trains, *population, *chips, *spikes}, n_tasks, n_threads)) return spikes;
     delete spikes;
     return nullptr;
 }
