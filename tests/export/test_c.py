@@ -164,6 +164,12 @@ def test_inputs_of_one_step_act_in_the_delivery_order(race, tmp_path):
     assert expected(classifier, rows.assign(a=1.0, b=1.0)) == [(0, 0)]
 
 
+def test_noise_is_refused_by_name(race):
+    neuron = sf.Neuron(equations="v : 1", on_input="v += w * rand()", threshold="v > 1")
+    with pytest.raises(sf.SpikefrontError, match="has noise"):
+        to_c(race[0].replace(neuron=neuron))
+
+
 def test_failure_is_reported(race, tmp_path):
     neuron = sf.Neuron(equations="dv/dt = -v**2/ms : 1", on_input="v -= w", threshold="v > 1")
     compiled = Compiled(race[0].replace(neuron=neuron), tmp_path)

@@ -153,7 +153,7 @@ def test_divergence_is_an_error(backend):
         (lambda: {"input_ms": [[[1.0], [2.0, 3.0]]]}, "NaN for no spike"),
         (lambda: {"input_ms": [[-1.0]]}, "before 0 ms"),
         (lambda: {"teacher_ms": [[1.0], [2.0]]}, "has 2 samples"),
-        (lambda: {"weights": [1.0, 2.0]}, "each of 1 rows"),
+        (lambda: {"weights": [1.0, 2.0]}, "each of 1 terminals"),
         (lambda: {"weights": [np.nan]}, "finite"),
         (lambda: {"pathways": ["stdp"]}, "list such as"),
         (lambda: {"pathways": [sf.Pathway("stdp", [3])]}, "do not fit"),

@@ -198,7 +198,9 @@ def _translate(neuron: Neuron) -> NeuronCode:
             b2.Network(*objects).run(0 * b2.ms, namespace={})
 
         # One part at a time, so that a mistake is laid at the right key.
-        with checker.asking_brian2("equations"):
+        white = any(map(syntax.WHITE_NOISE.fullmatch, syntax.NAME.findall(checker.equations)))
+        hint = "White noise has a unit of its own, as in dv/dt = sigma * xi * tau**-0.5."
+        with checker.asking_brian2("equations", hint if white else ""):
             try_out(group_with())
         with checker.asking_brian2("threshold", advice="Write a condition, as in 'v >= 1'."):
             try_out(group_with(threshold=threshold))

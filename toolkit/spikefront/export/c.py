@@ -5,6 +5,7 @@ import re
 
 from spikefront.classifier import Classifier
 from spikefront.codegen.program import first_spike_program
+from spikefront.errors import SpikefrontError
 from spikefront.export.deployed import Deployed
 
 #: The functions of equations that <math.h> lacks or names otherwise: parameters, and a body.
@@ -41,6 +42,11 @@ def to_c(classifier: Classifier) -> str:
     """
     deployed = Deployed(classifier, "c", "c")
     program = first_spike_program(classifier.neuron, classifier.dt_ms, centred=True)
+    if program.noisy:
+        raise SpikefrontError(
+            f"{classifier.neuron.origin} has noise, which the C file cannot draw. Export to "
+            "brian2, or take it out: classifier.replace(neuron=classifier.neuron.without_noise())."
+        )
     bodies = {name: _used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
     called = re.findall(r"\bsf_(\w+)", " ".join(line for body in bodies.values() for line in body))
     return deployed.render(
