@@ -14,6 +14,13 @@ from spikefront.network import Population
 from spikefront.runs import read_front
 
 X, Y = load_wine(return_X_y=True)
+NOISY = sf.Neuron(
+    equations="""dv/dt = (g - v) / tau + 0.3 * xi * tau**-0.5 : 1
+                 dg/dt = -g / (20*ms) : 1""",
+    on_input="g += w",
+    threshold="v > 1",
+    parameters={"tau": "5*ms"},
+)
 
 
 def race(weights, late_ms):
@@ -49,8 +56,40 @@ def test_so_does_mismatch_and_few_bits_make_near_weights_equal():
     assert error["bits"].to_dict() == {8: 0, 6: 0, 5: 0, 4: 1, 3: 1, 2: 1}
 
 
+def test_so_do_thresholds_that_differ_from_neuron_to_neuron():
+    """A threshold that is g times as high acts as a weight that is g times as low."""
+    hardware = sf.Hardware(parameter_mismatch={"theta": 0.1})
+    error = curves(race([40, 36], late_ms=0).replace(hardware=hardware))
+    assert error["hardware", 1] == pytest.approx(norm.sf(4 / (0.1 * np.hypot(40, 36))), abs=0.015)
+
+
+def test_a_search_trains_through_noise_and_through_parameters_that_differ():
+    def error(neuron, hardware, judged_on):
+        model = sf.ParetoSpikingClassifier(neuron, hardware=hardware, generations=4, augment=False)
+        found = model.fit(X[::2], Y[::2]).classifier_.replace(**judged_on)
+        return found.tolerance(X[1::2], Y[1::2])["error"][int("hardware" in judged_on)]
+
+    noisy, chip = {"neuron": NOISY}, {"hardware": sf.Hardware(parameter_mismatch={"theta": 0.2})}
+    assert error(NOISY, None, noisy) < 0.6 * error(NOISY.without_noise(), None, noisy)
+    assert error("srm_alpha", chip["hardware"], chip) < 0.6 * error("srm_alpha", None, chip)
+
+
+def test_a_rows_noise_follows_from_the_seed_and_the_row_alone(tmp_path):
+    model = sf.ParetoSpikingClassifier(NOISY, generations=0, augment=False).fit(X, Y)
+    model.save(tmp_path / "noisy.json")
+    found, order = sf.load(tmp_path / "noisy.json"), np.random.default_rng(0).permutation(len(X))
+    costs = model.classifier_.costs(X)
+    np.testing.assert_array_equal(found.costs(X[order]), costs[:, order])
+    np.testing.assert_array_equal(found.costs(X[7:8]), costs[:, 7:8])
+    assert (found.replace(seed=1).costs(X) != costs).mean() > 0.5
+    ((_, traces),) = found.traces(X[7:8])
+    first_ms = traces.spikes_ms[-3:, 0]
+    np.testing.assert_allclose(first_ms / found.readout.temperature_ms, costs[:, 7], rtol=1e-5)
+
+
 def test_terminals_differ_from_each_other_and_keep_their_chips_when_a_neuron_is_added():
-    chips = Chips.drawn(sf.Hardware(weight_mismatch=0.1), 5000, np.random.default_rng(0))
+    hardware, neuron = sf.Hardware(weight_mismatch=0.1), sf.Neuron.load("lif")
+    chips = Chips.drawn(hardware, neuron, 5000, np.random.default_rng(0))
 
     def gains(network):
         variation = chips.variation(Population.of([network]))

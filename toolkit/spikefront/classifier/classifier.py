@@ -1,6 +1,7 @@
 """A trained classifier: an encoder, a network with its models, and a readout."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -20,13 +21,14 @@ from spikefront.coding.labels import Label, class_numbers, sample_weights
 from spikefront.coding.readouts import FAR, lowest, softmin
 from spikefront.equations import Model
 from spikefront.errors import DivergenceError, SpikefrontError
-from spikefront.hardware import StoredHardware
+from spikefront.hardware import Chips, StoredHardware
 from spikefront.network import Population
 from spikefront.records import Part, held_as
 from spikefront.simulation import Simulator, Traces
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.simulator import shared_simulator
 from spikefront.simulation.spikes import Spikes
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: The most samples, and input spikes, that are simulated at once. This bounds the memory.
 _CHUNK_SAMPLES, _CHUNK_SPIKES = 32_768, 1 << 22
@@ -66,6 +68,8 @@ class Classifier(Part):
     readout: Annotated[Readout, held_as(Readout.of, Readout.to_dict)]
     #: The limits that it was found within.
     hardware: StoredHardware | None = None
+    #: With a sample's own inputs, it decides the noise of a neuron that has any.
+    seed: pydantic.NonNegativeInt = 0
 
     @pydantic.model_validator(mode="after")
     def _check_parts(self) -> Self:
@@ -175,19 +179,29 @@ class Classifier(Part):
 
         ``"bits"`` rounds the weights, and ``"mismatch"`` and ``"jitter"`` are as in `Hardware`.
         ``"none"`` is the network as it is. ``"hardware"``, if it was found for chips that differ,
-        is its error on such chips. Each decision is made on a new chip that no search has seen.
+        is its error on such chips. Each decision is made on a new chip, and with new noise, that no
+        search has seen.
         """
         return tolerance(self, X, y, seed)
 
     def task(self, samples: Any, labels: Any = None, weights: Floats | None = None) -> Task:
         """Return checked samples, encoded for this classifier, with their class numbers."""
-        return Task.of(self.simulator(), self.coding, self.readout, samples, labels, weights)
+        task = Task.of(self.simulator(), self.coding, self.readout, samples, labels, weights)
+        return replace(task, chips=Chips(self.noise(samples)))
+
+    def noise(self, samples: Any) -> Variation:
+        """Return the noise that checked samples meet, whatever other samples come with them."""
+        if not self.neuron.is_noisy:
+            return NO_VARIATION
+        return Variation(seed=self.seed, stream=self.coding.fingerprints(samples, self.clock))
 
     def traces(self, X: Any) -> Iterator[tuple[Floats, Traces]]:
         """Yield, for each of a few samples, the inputs' spike times and the others' state."""
         pathways, once = [stored.pathway for stored in self.pathways], self.readout.ONCE
-        for input_ms in self.coding.spikes_ms(self.coding.samples(X), self.clock):
-            traces = self.simulator().traces(self.network, input_ms, pathways, once=once)
+        samples, simulator = self.coding.samples(X), self.simulator()
+        for place, input_ms in enumerate(self.coding.spikes_ms(samples, self.clock)):
+            noise = self.noise(samples[place : place + 1])
+            traces = simulator.traces(self.network, input_ms, pathways, once=once, variation=noise)
             yield self.clock.milliseconds(self.clock.spike_steps(input_ms)), traces
 
     def save(self, path: str | Path) -> None:

@@ -59,7 +59,8 @@ class Task:
         inputs, clock, rng = self.inputs, self.simulator.clock, rng or np.random.default_rng(0)
         if hardware.jitter:
             inputs = self.coding.jittered(inputs, hardware.jitter, clock, rng)
-        return replace(self, inputs=inputs, chips=Chips.drawn(hardware, len(self.labels), rng))
+        chips = Chips.drawn(hardware, self.simulator.neuron, len(self.labels), rng)
+        return replace(self, inputs=inputs, chips=chips)
 
     def spikes(
         self,

@@ -43,7 +43,8 @@ def tolerance(classifier: "Classifier", X: Any, y: Any, seed: int) -> pd.DataFra
     stored = Population.of([classifier.network])
 
     def error(hardware: Hardware, rounding: bool = True) -> float:
-        task: Task = repeated.on(hardware, rng) if hardware.varies else plain
+        varies = hardware.varies or classifier.neuron.is_noisy
+        task: Task = repeated.on(hardware, rng) if varies else plain
         weight = Constraints(classifier.clock, hardware).rounded(stored) if rounding else None
         network = stored if weight is None else replace(stored, weight=weight)
         spikes = task.spikes(network, [classifier.pathways])

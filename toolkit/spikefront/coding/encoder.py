@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront.arrays import Floats, Ints, Steps
@@ -23,6 +24,14 @@ class Samples(Protocol):
 
     def take(self, places: NDArray[np.intp], /) -> Self:
         """Return the samples in these places."""
+
+
+def fingerprints(n_samples: int, sample: NDArray[np.integer], *parts: Any) -> NDArray[np.uint64]:
+    """Hash the `parts` of each event, and add up the events of each `sample`."""
+    each = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(parts))), index=False)
+    sums = np.zeros(n_samples, np.uint64)
+    np.add.at(sums, sample, each.to_numpy())
+    return sums
 
 
 class Encoder(Part, ABC):
@@ -61,6 +70,12 @@ class Encoder(Part, ABC):
     def window_ms(self, clock: Clock) -> float:
         """Return the time within which the inputs fire."""
         return clock.duration_ms
+
+    def fingerprints(self, samples: Any, clock: Clock) -> NDArray[np.uint64]:
+        """Return a number for each sample that follows from its inputs, and not from its place."""
+        times = self.spikes_ms(samples, clock)
+        sample, channel, _ = fired = np.nonzero(~np.isnan(times))
+        return fingerprints(len(times), sample, channel, times[fired])
 
     def jittered(self, inputs: Any, share: float, clock: Clock, rng: np.random.Generator) -> Any:
         """Return what `first_steps` or `train_steps` made, with each spike moved at random.

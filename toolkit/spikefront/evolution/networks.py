@@ -62,6 +62,11 @@ class NetworkMethod(Method):
                 f"give 'balanced' or a dict from classes to finite numbers, not {given!r:.60}"
             ) from None
 
+    @property
+    def varies(self) -> bool:
+        """Whether a sample's spikes differ from trial to trial, by chip or by noise."""
+        return self.chip.varies or self.neuron.is_noisy
+
     def class_weights(self, training: TrainingSet) -> Floats:
         """Return the weight of each class."""
         return class_weights(training.resampled().labels, training.classes, self.class_weight)

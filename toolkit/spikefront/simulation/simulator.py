@@ -248,14 +248,17 @@ class Simulator:
         teacher_ms: ArrayLike | None = None,
         once: bool = False,
         parameters: Mapping[str, ArrayLike] = {},
+        variation: Variation | None = None,
     ) -> Traces:
         """Return the state of every neuron in every step of one sample.
 
         The arguments are those of `spike_trains` without the axis of samples. With `once`, a neuron
-        is reset after its first spike and never fires again, as in `first_spikes`.
+        is reset after its first spike and never fires again, as in `first_spikes`. A `variation`
+        stands in the place of `parameters`.
         """
         inputs, teacher = (None if t is None else [t] for t in (input_ms, teacher_ms))
         job = self._job(network, inputs, pathways, teacher, None, parameters)
+        job = job._replace(variation=variation or job.variation)
         names, n_steps = self.neuron.code.initial, self.clock.n_steps
         limits.RESULT_VALUES.check((network.n_neurons - network.n_inputs) * n_steps * len(names))
         result = self.run_trains(job._replace(once=once, keep_spikes=True, keep_traces=True))

@@ -1,7 +1,7 @@
 """The spikes of a population on samples. It is simulated once, whatever is then asked of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -85,7 +85,9 @@ class SpikeTrains:
             weights = None if own.gain is None else network.weight * own.gain[own.draw].T
             pathways = self.pathways[index] if self.pathways else ()
             circuit = Circuit.of(network, pathways, weights, n_samples)
-            result = self.simulator.run_trains(TrainJob(circuit, self.inputs, keep_spikes=True))
+            rest = replace(own, gain=None, draw=None)
+            job = TrainJob(circuit, self.inputs, keep_spikes=True, variation=rest)
+            result = self.simulator.run_trains(job)
             ends = result.counts.cumsum().reshape(result.counts.shape)[:, network.n_hidden :]
             self.outputs[index] = result.counts[:, network.n_hidden :].T
             self.last_steps[index] = np.pad(result.spikes, (0, 1))[ends - 1].T

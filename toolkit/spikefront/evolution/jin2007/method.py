@@ -92,7 +92,7 @@ class Jin2007(NetworkMethod):
         rows = (filled(training, class_weights) if self.augment else training).weighted(
             class_weights
         )
-        rows = rows.repeated(LEAST_CHIPS) if self.chip.varies else rows
+        rows = rows.repeated(LEAST_CHIPS) if self.varies else rows
         readout = NearestTarget(target_ms=self.target_ms)
         return NetworkSearch(
             self,
@@ -102,7 +102,7 @@ class Jin2007(NetworkMethod):
             ),
             genome,
             seed,
-            prefix="search" if self.class_weight or self.augment or self.chip.varies else "train",
+            prefix="search" if self.class_weight or self.augment or self.varies else "train",
             build=FirstSpikeClassifier,
             selection={"keep_clones": self.keep_clones, "survival": self.survival},
         )

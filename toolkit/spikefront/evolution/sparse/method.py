@@ -103,7 +103,7 @@ class SparseSearch(NetworkMethod):
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
         # that never fires would have the lowest loss.
         served = np.isin(np.arange(len(priority)), priority[:most])
-        rows = rows.repeated(LEAST_CHIPS) if self.chip.varies else rows
+        rows = rows.repeated(LEAST_CHIPS) if self.varies else rows
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         places = np.arange(len(rows) + -len(rows) % BLOCK)
         rows = rows.weighted(class_weights * served).take(places % len(rows), places < len(rows))
