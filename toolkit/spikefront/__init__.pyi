@@ -1,6 +1,8 @@
 from .classifier import Classifier as Classifier
 from .classifier import FirstSpikeClassifier as FirstSpikeClassifier
 from .coding import fit_coding as fit_coding
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .data import load_dataset as load_dataset
 from .equations import Neuron as Neuron
 from .equations import Synapse as Synapse

@@ -26,7 +26,9 @@ _MOST_SPIKES, _MOST_DECISIONS = 1 << 19, 20_000
 _MOST_REPEATS = 50
 
 
-def tolerance(classifier: "Classifier", X: Any, y: Any, seed: int) -> pd.DataFrame:
+def tolerance(
+    classifier: "Classifier", X: Any, y: Any, seed: int, curves: Any = CURVES
+) -> pd.DataFrame:
     """See `Classifier.tolerance`."""
     samples = classifier.coding.samples(X)
     labels = class_numbers(y, classifier.classes, len(samples))
@@ -53,7 +55,7 @@ def tolerance(classifier: "Classifier", X: Any, y: Any, seed: int) -> pd.DataFra
     points = [("none", 0.0, error(Hardware()))]
     if classifier.hardware and classifier.hardware.varies:
         points.append(("hardware", 1.0, error(classifier.hardware, rounding=False)))
-    for name, (field, levels) in CURVES.items():
+    for name, (field, levels) in curves.items():
         points += [(name, level, error(Hardware.load({field: level}))) for level in levels]
     return pd.DataFrame(points, columns=["perturbation", "level", "error"])
 

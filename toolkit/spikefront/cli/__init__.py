@@ -3,10 +3,9 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 from spikefront.cli.console import run_plainly
-from spikefront.cli.options import build_parser
+from spikefront.cli.options import build_parser, named_function
 
 __all__ = ["main"]
 
@@ -18,7 +17,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     def command() -> None:
         args = build_parser().parse_args(words or ["--help"])
         args.command_line = shlex.join(["spikefront", *words])
-        module, function = args.runs_with.split(":")
-        getattr(import_module(f"spikefront.cli.{module}"), function)(args)
+        named_function(args.runs_with)(args)
 
     return run_plainly(command)

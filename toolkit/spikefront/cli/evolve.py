@@ -6,7 +6,7 @@ from pathlib import Path
 from spikefront.cli import summary
 from spikefront.cli.console import note
 from spikefront.cli.options import reading
-from spikefront.cli.settings import add_settings, build_method
+from spikefront.cli.settings import add_settings, build_method, given_settings
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
@@ -26,8 +26,7 @@ def evolve_settings(parser: ArgumentParser) -> None:
 
 def evolve(args: Namespace) -> None:
     """Search for first-spike networks."""
-    dataset = _read(args)
-    _search(dataset, build_method(PRESETS[args.preset], args, dataset), args)
+    _search(read_dataset(args), PRESETS[args.preset], args)
 
 
 def fuzzy_settings(parser: ArgumentParser) -> None:
@@ -37,11 +36,11 @@ def fuzzy_settings(parser: ArgumentParser) -> None:
 
 def fuzzy(args: Namespace) -> None:
     """Search for fuzzy rule bases."""
-    dataset = _read(args)
-    _search(dataset, build_method(FuzzyMethod, args, dataset), args)
+    _search(read_dataset(args), FuzzyMethod, args)
 
 
-def _read(args: Namespace) -> Dataset:
+def read_dataset(args: Namespace, hold_out: bool = True) -> Dataset:
+    """Read the data as the options say."""
     return load_dataset(
         args.data,
         args.target,
@@ -51,13 +50,15 @@ def _read(args: Namespace) -> Dataset:
         args.drop,
         group=args.group,
         by_row=args.by_row,
+        hold_out=hold_out,
         label_case=args.label_case,
         na=args.na,
         **reading(args),
     )
 
 
-def _search(dataset: Dataset, method: Method, args: Namespace) -> None:
+def _search(dataset: Dataset, kind: type[Method], args: Namespace) -> None:
+    method = build_method(kind, given_settings(args, kind), dataset)
     note(*dataset.notes)
     run = Run(dataset, method, args.seed, args.runs, args.command_line)
     with RunFolder(run, args.out) as folder:

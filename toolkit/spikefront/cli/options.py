@@ -15,13 +15,20 @@ _TABLES = "a CSV, Excel, ARFF or Parquet file, or one of: cancer, diabetes, digi
 class _Command(ArgumentParser):
     """A command that may add the settings of its methods, slow to import, once it is chosen."""
 
-    #: The function of ``cli/evolve.py`` that adds them.
+    #: The module and the function that add them.
     settings: str | None = None
 
     def parse_known_args(self, *given: Any, **named: Any) -> Any:
         if self.settings:
-            getattr(import_module("spikefront.cli.evolve"), self.settings)(self)
+            named_function(self.settings)(self)
         return super().parse_known_args(*given, **named)
+
+
+def named_function(name: str) -> Callable[[Any], None]:
+    """Import a function of this package by its ``module:function``."""
+    module, function = name.split(":")
+    found: Callable[[Any], None] = getattr(import_module(f"spikefront.cli.{module}"), function)
+    return found
 
 
 def _whole(least: int) -> Callable[[str], int]:
@@ -56,9 +63,19 @@ def build_parser() -> ArgumentParser:
         ("fuzzy", "find fuzzy spiking rule bases"),
     ):
         search = command(name, f"evolve:{name}", summary, usage="%(prog)s DATA [options]")
-        search.settings = f"{name}_settings"
-        _data_options(search)
+        search.settings = f"evolve:{name}_settings"
+        _data_options(search, test="test rows (default: hold out a quarter of each class)")
         _run_options(search)
+
+    compare = command(
+        "compare",
+        "compare:compare",
+        "cross-validate neurons, hardware or methods beside ordinary classifiers",
+        usage="%(prog)s DATA [--neuron A --neuron B ...] [options] --out DIR",
+    )
+    compare.settings = "compare:compare_settings"
+    _data_options(compare, test="rows that stay out of the folds, for one more test")
+    _comparison_options(compare)
 
     predict = command("predict", "predict:predict", "print the class of each row, as CSV")
     _network_argument(predict)
@@ -110,11 +127,11 @@ def _file_options(parser: ArgumentParser) -> None:
     add("--quote", choices=["double", "single", "none"], help="the marks around a cell")
 
 
-def _data_options(parser: ArgumentParser) -> None:
+def _data_options(parser: ArgumentParser, test: str) -> None:
     _file_options(parser)
     add = parser.add_argument_group("table").add_argument
     add("--target", metavar="COLUMN", help="the label column (default: the last)")
-    add("--test", metavar="FILE", help="test rows (default: hold out a quarter of each class)")
+    add("--test", metavar="FILE", help=test)
     for option, meaning in (
         ("--keep", "use a column that would be left out"),
         ("--drop", "leave out a column"),
@@ -129,7 +146,20 @@ def _data_options(parser: ArgumentParser) -> None:
 def _run_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("run").add_argument
     add("--runs", type=_whole(1), default=1, metavar="N", help="merge N searches (default: 1)")
+    _work_options(add)
+    add("--out", type=Path, metavar="DIR", help="the run folder (default: runs/TABLE)")
+
+
+def _comparison_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("comparison").add_argument
+    add("--folds", type=_whole(2), default=5, metavar="N", help="in each repeat (default: 5)")
+    add("--repeats", type=_whole(1), default=3, metavar="N", help="with new folds (default: 3)")
+    add("--no-baselines", action="store_true", help="leave out the ordinary classifiers")
+    _work_options(add)
+    add("--out", type=Path, metavar="DIR", required=True, help="the folder for the results")
+
+
+def _work_options(add: Callable[..., Any]) -> None:
     add("--seed", type=_whole(0), default=0, metavar="N", help="of split and search (default: 0)")
     add("--jobs", type=_whole(1), metavar="N", help="cores to use (default: all)")
     add("--scheduler", metavar="ADDRESS", help="run the searches on this Dask cluster")
-    add("--out", type=Path, metavar="DIR", help="the run folder (default: runs/TABLE)")

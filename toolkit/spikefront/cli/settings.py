@@ -3,7 +3,7 @@
 import argparse
 import math
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import pydantic
@@ -16,7 +16,11 @@ from spikefront.evolution import Method
 from spikefront.settings import settings_of, shared_default
 
 
-def add_settings(parser: argparse.ArgumentParser, methods: Mapping[str, type[Method]]) -> None:
+def add_settings(
+    parser: argparse.ArgumentParser,
+    methods: Mapping[str, type[Method]],
+    repeatable: Collection[str] = (),
+) -> None:
     """Add an option for each setting of the `methods`, under the titles of those that have it."""
     groups: dict[str, Any] = {}
     for name, field in settings_of(*methods.values()).items():
@@ -30,19 +34,26 @@ def add_settings(parser: argparse.ArgumentParser, methods: Mapping[str, type[Met
             _option(name, field),
             dest=name,
             default=argparse.SUPPRESS,  # so that the method's own holds
-            help=meaning.replace("%", "%%"),
-            **_form(field),
+            help=meaning.replace("%", "%%") + " Repeatable." * (name in repeatable),
+            **_form(field) | ({"action": "append"} if name in repeatable else {}),
         )
     parser.set_defaults(methods=methods)
 
 
-def build_method(kind: type[Method], args: argparse.Namespace, dataset: Dataset) -> Method:
-    """Return the method with the options that were given."""
+def given_settings(args: argparse.Namespace, *kinds: type[Method]) -> dict[str, Any]:
+    """Return the settings that were given as options, and refuse one that none of `kinds` has."""
     fields = settings_of(*args.methods.values())
     given = {name: value for name, value in vars(args).items() if name in fields}
-    for name in [name for name in given if name not in kind.model_fields]:
+    for name in [name for name in given if name not in settings_of(*kinds)]:
         having = (title for title, method in args.methods.items() if name in method.model_fields)
         raise SpikefrontError(f"{_option(name, fields[name])} needs {' or '.join(having)}.")
+    return given
+
+
+def build_method(kind: type[Method], settings: Mapping[str, Any], dataset: Dataset) -> Method:
+    """Return the method with those of the `given_settings` that it has."""
+    fields = settings_of(kind)
+    given = {name: value for name, value in settings.items() if name in fields}
     if given.get("class_weight", "balanced") != "balanced":
         given["class_weight"] = _class_weights(given["class_weight"], dataset)
     try:

@@ -17,7 +17,7 @@ from spikefront.data.names import counted, listed
 from spikefront.data.selection import choose_features, copies_of_label
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
-from spikefront.holdout import Split, given_split, held_out_quarter, split_by_group
+from spikefront.holdout import Split, find_groups, given_split, held_out_quarter, split_by_group
 from spikefront.intervals import error_interval, independent
 
 
@@ -56,12 +56,14 @@ def load_dataset(
     *,
     group: str | None = None,
     by_row: bool = False,
+    hold_out: bool = True,
     **reading: Any,
 ) -> Dataset:
     """Read labelled rows from a file or a built-in table, and hold out some for testing.
 
     The arguments are the options of the command line: see the manual's page on tables. `reading`
-    takes `encoding`, `header`, `decimal`, `quote`, `na` and `label_case`.
+    takes `encoding`, `header`, `decimal`, `quote`, `na` and `label_case`. Without `hold_out`, only
+    the rows of `test` are test rows.
 
     Examples
     --------
@@ -87,6 +89,8 @@ def load_dataset(
         n_train, tested = len(y), Table(test, [*X.columns, str(y.name)], Reading(**reading))
         X, y, ids, test_notes = _with_test_rows(tested, table, X, y, ids)
         split = given_split(X, ids, n_train)
+    elif not hold_out:
+        split = Split(np.zeros(len(y), bool), None if by_row else find_groups(X, ids))
     elif is_built_in and table.name in TRAINING_ROWS:
         split, how = Split(np.arange(len(y)) >= TRAINING_ROWS[table.name]), "its last rows"
     elif is_built_in or by_row:
@@ -95,7 +99,7 @@ def load_dataset(
         split = split_by_group(X, y, ids, seed)
     held, groups, remark = split
     sizes = f"Training on {(~held).sum():,} rows; {held.sum():,} held out for testing ({how})."
-    notes += [sizes, remark] if test is None else [*test_notes, remark]
+    notes += [sizes * hold_out, remark] if test is None else [*test_notes, remark]
     parts = X[~held], X[held], y[~held], y[held], tuple(filter(None, notes))
     sides = (None if groups is None else pd.Series(groups, y.index)[side] for side in (~held, held))
     return Dataset(Path(data).stem, *parts, remark, *sides)

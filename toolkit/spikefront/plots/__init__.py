@@ -1,5 +1,6 @@
 """Matplotlib plots. Each draws on the `ax` that it is given, or on a new figure, and returns it."""
 
+from spikefront.plots.comparison import plot_comparison
 from spikefront.plots.confusion import plot_confusion
 from spikefront.plots.front import plot_front, plot_progress
 from spikefront.plots.memberships import plot_memberships
@@ -30,6 +31,7 @@ __all__ = [
     "axes",
     "literal",
     "new_figure",
+    "plot_comparison",
     "plot_confusion",
     "plot_front",
     "plot_memberships",

@@ -4,30 +4,48 @@ import os
 import sys
 import tempfile
 import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
+from typing import Any, ClassVar, Protocol
 
 import filelock
 
+from spikefront import documents
 from spikefront.errors import FormatError, SpikefrontError
-from spikefront.runs.run import SETTINGS_FILE, Run
 
-SETTINGS_NAME = "settings.json"
 LOCK_NAME = ".spikefront.lock"
 #: Where there are no locks, this file exists while a process checks and stores the settings.
 _CLAIM_NAME = ".spikefront.claim"
 _CLAIM_SECONDS = 5
 
 
+class Work(Protocol):
+    """What a folder may hold: a run or a comparison."""
+
+    #: The format and the name of the file that holds its settings, and what messages call it.
+    FILE: ClassVar[documents.Format]
+    FILE_NAME: ClassVar[str]
+    NOUN: ClassVar[str]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What is stored, with the ``versions`` of the packages."""
+
+    def differences(self, stored: Mapping[str, Any]) -> list[str]:
+        """Name what stored settings have differently; nothing if they are of the same work."""
+
+
 class _Taken(SpikefrontError):
     """A folder belongs to something other than this run."""
 
 
-def claim(path: Path, run: Run) -> filelock.BaseFileLock:
+def claim(path: Path, work: Work) -> filelock.BaseFileLock:
     """Lock a folder that is new, empty or holds this same run, and store the run's settings."""
     # Whatever can be refused is, before a folder or a lock file is made.
-    settings = run.settings
-    _holds(path, run)
+    settings = work.settings
+    _holds(path, work)
     path.mkdir(parents=True, exist_ok=True)
     has_locks = _has_locks(path)
     lock = (
@@ -38,15 +56,15 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
     try:
         lock.acquire()
     except filelock.Timeout:
-        refusal = SpikefrontError if _holds(path, run) else _Taken
+        refusal = SpikefrontError if _holds(path, work) else _Taken
         raise refusal(
             f"{path} is in use by another process. Wait for it, or choose another --out."
         ) from None
     try:
-        if _holds(path, run):
-            _warn_of_other_versions(path, run)
+        if _holds(path, work):
+            _warn_of_other_versions(path, work)
         else:
-            SETTINGS_FILE.write(path / SETTINGS_NAME, settings)
+            work.FILE.write(path / work.FILE_NAME, settings)
     except BaseException:
         lock.release()
         raise
@@ -55,17 +73,37 @@ def claim(path: Path, run: Run) -> filelock.BaseFileLock:
     return lock
 
 
-def claim_numbered(first: Path, run: Run) -> tuple[Path, filelock.BaseFileLock]:
+def claim_numbered(first: Path, work: Work) -> tuple[Path, filelock.BaseFileLock]:
     """Of NAME, NAME-2 and so on, claim the folder that holds this run, or the first free one."""
     siblings = sorted(first.parent.iterdir()) if first.parent.is_dir() else []
-    own = [path for path in siblings if path.name.startswith(first.name) and _is_own(path, run)]
+    own = [path for path in siblings if path.name.startswith(first.name) and _is_own(path, work)]
     paths = chain(own, [first], (first.with_name(f"{first.name}-{n}") for n in count(2)))
     while True:
         path = next(paths)
         try:
-            return path, claim(path, run)
+            return path, claim(path, work)
         except (_Taken, FormatError):
             continue
+
+
+def give_up(path: Path, work: Work, is_new: bool, subfolder: str) -> None:
+    """Undo a claim with no results, so that it is not in the way of the corrected command."""
+    with suppress(OSError):
+        for name in (work.FILE_NAME, LOCK_NAME):
+            (path / name).unlink(missing_ok=True)
+        if (path / subfolder).exists():
+            (path / subfolder).rmdir()
+        if is_new:
+            path.rmdir()
+
+
+@contextmanager
+def deletable(purpose: str) -> Iterator[None]:
+    """Add the way out to the complaint about a file that can be made again."""
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(f"{error} Delete it to {purpose}.") from None
 
 
 def _has_locks(folder: Path) -> bool:
@@ -82,43 +120,43 @@ def _has_locks(folder: Path) -> bool:
     return True
 
 
-def _is_own(path: Path, run: Run) -> bool:
+def _is_own(path: Path, work: Work) -> bool:
     try:
-        return _holds(path, run)
+        return _holds(path, work)
     except (SpikefrontError, OSError):
         return False
 
 
-def _holds(path: Path, run: Run) -> bool:
+def _holds(path: Path, work: Work) -> bool:
     """Whether a folder holds this run or else nothing; anything other is refused."""
     if not path.exists():
         return False
     if not path.is_dir():
         raise _Taken(f"{path} is a file, not a folder. Choose another --out.")
-    if not (path / SETTINGS_NAME).exists():
+    if not (path / work.FILE_NAME).exists():
         # A run writes no hidden files but its lock and its drafts.
         if others := sorted(one.name for one in path.iterdir() if not one.name.startswith(".")):
             raise _Taken(
                 f"{path} holds other files, such as {others[0]}. Give --out a new or empty folder."
             )
         return False
-    with SETTINGS_FILE.reading(path / SETTINGS_NAME) as stored:
-        differences = run.differences(stored)
+    with work.FILE.reading(path / work.FILE_NAME) as stored:
+        differences = work.differences(stored)
     if differences:
         raise _Taken(
-            f"{path} holds another run, which differs in: {', '.join(differences)}. "
+            f"{path} holds another {work.NOUN}, which differs in: {', '.join(differences)}. "
             "Choose another --out, or delete the folder."
         )
     return True
 
 
-def _warn_of_other_versions(path: Path, run: Run) -> None:
-    with SETTINGS_FILE.reading(path / SETTINGS_NAME) as stored:
-        then, now = dict(stored["versions"]), run.settings["versions"]
+def _warn_of_other_versions(path: Path, work: Work) -> None:
+    with work.FILE.reading(path / work.FILE_NAME) as stored:
+        then, now = dict(stored["versions"]), work.settings["versions"]
     if changed := [f"{name} {then[name]}" for name in then if then[name] != now.get(name)]:
         warnings.warn(
-            f"{path} was begun with {', '.join(changed)}. Its front may differ from that of a new "
-            "run with the versions now installed.",
+            f"{path} was begun with {', '.join(changed)}. Its results may differ from those of a "
+            f"new {work.NOUN} with the versions now installed.",
             RuntimeWarning,
             stacklevel=2,
         )

@@ -1,8 +1,8 @@
 """A run in its folder, from which it goes on after any interruption."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +11,7 @@ from spikefront import documents
 from spikefront.errors import FormatError
 from spikefront.evolution import Front
 from spikefront.runs import results
-from spikefront.runs.claiming import LOCK_NAME, SETTINGS_NAME, claim, claim_numbered
+from spikefront.runs.claiming import claim, claim_numbered, deletable, give_up
 from spikefront.runs.results import Writer
 from spikefront.runs.run import SETTINGS_FILE, Run, fingerprint
 from spikefront.runs.searches import Searches, State
@@ -44,7 +44,7 @@ class RunFolder:
         else:
             self.path = Path(path)
             self._lock = claim(self.path, run)
-        with SETTINGS_FILE.reading(self.path / SETTINGS_NAME) as stored:
+        with SETTINGS_FILE.reading(self.path / run.FILE_NAME) as stored:
             self._fingerprint = fingerprint(stored)
         self._checkpoints = self.path / "checkpoints"
         self._searches: Searches | None = None
@@ -55,20 +55,15 @@ class RunFolder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        # A run that failed at its start must not stand in the way of the corrected command.
         with suppress(OSError):
             if not (self.begun or (self.path / results.FRONT_NAME).exists()):
-                self._remove(SETTINGS_NAME, LOCK_NAME)
-                if self._checkpoints.exists():
-                    self._checkpoints.rmdir()
-                if self._is_new:
-                    self.path.rmdir()
+                give_up(self.path, self.run, self._is_new, self._checkpoints.name)
         self._lock.release()
 
     @property
     def finished(self) -> bool:
         """Whether the run has ended, so that `evolve` only reads its front."""
-        with _deletable("search again"):
+        with deletable("search again"):
             return results.is_finished(self.path)
 
     @property
@@ -134,7 +129,7 @@ class RunFolder:
         states = {}
         for seed in self.run.seeds:
             if (path := self._checkpoint(seed)).exists():
-                with _deletable("begin that search again"), CHECKPOINT_FILE.reading(path) as kept:
+                with deletable("begin that search again"), CHECKPOINT_FILE.reading(path) as kept:
                     if (kept["run"], kept["seed"]) != (self._fingerprint, seed):
                         raise FormatError("it belongs to another run.")
                     states[seed] = kept["state"]
@@ -152,12 +147,3 @@ class RunFolder:
         for pattern in patterns:
             for path in list(self.path.glob(pattern)):
                 path.unlink()
-
-
-@contextmanager
-def _deletable(purpose: str) -> Iterator[None]:
-    """Add the way out to the complaint about a file that the run can make again."""
-    try:
-        yield
-    except FormatError as error:
-        raise FormatError(f"{error} Delete it to {purpose}.") from None

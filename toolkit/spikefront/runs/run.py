@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,10 @@ _PACKAGES = ("brian2", "deap", "numpy", "pandas", "scikit-learn", "scipy", "symp
 @dataclass(frozen=True, eq=False)
 class Run:
     """All that decides a front: `n_runs` searches of a table, with seeds counted from `seed`."""
+
+    FILE: ClassVar = SETTINGS_FILE
+    FILE_NAME: ClassVar = "settings.json"
+    NOUN: ClassVar = "run"
 
     dataset: Dataset
     method: Method
@@ -71,16 +75,12 @@ class Run:
             "runs": self.n_runs,
             "data": {
                 "name": data.name,
-                "digest": _digest(data),
+                "digest": digest((data.X_train, data.y_train), (data.X_test, data.y_test)),
                 "training_rows": len(data.y_train),
                 "test_rows": len(data.y_test),
                 "notes": list(data.notes),
             },
-            "versions": {
-                "spikefront": spikefront.__version__,
-                "python": platform.python_version(),
-                **{name: metadata.version(name) for name in _PACKAGES},
-            },
+            "versions": versions(),
         }
 
     def differences(self, stored: Mapping[str, Any]) -> list[str]:
@@ -101,6 +101,12 @@ class Run:
         ]
 
 
+def versions() -> dict[str, str]:
+    """Return the version of each program whose code takes part in a search."""
+    own = {"spikefront": spikefront.__version__, "python": platform.python_version()}
+    return own | {name: metadata.version(name) for name in _PACKAGES}
+
+
 def fingerprint(settings: Mapping[str, Any]) -> str:
     """Return a digest of stored settings that is equal for the same run."""
     return documents.checksum(_identity(settings))
@@ -117,10 +123,10 @@ def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _digest(data: Dataset) -> str:
+def digest(*parts: tuple[pd.DataFrame, "pd.Series[Any]"]) -> str:
     """Digest the values as they were read, so that a moved or renamed file is the same table."""
     digest = hashlib.sha256()
-    for X, y in (data.X_train, data.y_train), (data.X_test, data.y_test):
+    for X, y in parts:
         for name, column in (*X.items(), (y.name, y)):
             values, texts = column.to_numpy(), []
             if not pd.api.types.is_numeric_dtype(column):

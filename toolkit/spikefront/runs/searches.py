@@ -4,7 +4,6 @@ A slice takes a search's state and returns the next, so a worker needs no disk a
 earlier slices, and nothing but one slice is lost when it dies.
 """
 
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -14,7 +13,7 @@ from tqdm import tqdm
 
 from spikefront.errors import DivergenceError
 from spikefront.evolution import Front, Method, Search
-from spikefront.runs.workers import Workers
+from spikefront.runs.workers import Workers, progress_bar
 
 State = dict[str, Any]
 
@@ -59,17 +58,8 @@ class Searches:
 
     def run(self, workers: Workers, progress: bool = False) -> list[Front]:
         """Run each search to its end, and return their fronts in the order of the seeds."""
-        pause = 0.2 if sys.stderr.isatty() else 30.0
-        with tqdm(
-            total=self._generations * len(self._seeds),
-            initial=sum(self._reached.values()),
-            desc="Evolving",
-            unit="gen",
-            mininterval=pause,
-            maxinterval=2 * pause,
-            miniters=1,
-            disable=not (progress and self._generations),
-        ) as bar:
+        total, done = self._generations * len(self._seeds), sum(self._reached.values())
+        with progress_bar("Evolving", "gen", total, done, progress) as bar:
             while left := [seed for seed in self._seeds if seed not in self._fronts]:
                 if workers.in_process(len(left)):
                     self._finish_here(left[0], workers.threads(1), bar)

@@ -1,5 +1,6 @@
 """Independent jobs, on this machine's cores or on a Dask cluster."""
 
+import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
@@ -114,6 +115,21 @@ def run_jobs(
     """Return ``function(task)`` for each task, in order. See `Workers` and `Workers.map`."""
     with Workers(jobs, scheduler) as workers:
         return workers.map(function, tasks, progress=progress)
+
+
+def progress_bar(title: str, unit: str, total: int, done: int, shown: bool) -> "tqdm[Any]":
+    """Return a bar on standard error. In a log, it is written only now and then."""
+    pause = 0.2 if sys.stderr.isatty() else 30.0
+    return tqdm(
+        total=total,
+        initial=done,
+        desc=title,
+        unit=unit,
+        mininterval=pause,
+        maxinterval=2 * pause,
+        miniters=1,
+        disable=not (shown and total),
+    )
 
 
 def _with_warnings(
