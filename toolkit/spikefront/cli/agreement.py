@@ -18,9 +18,14 @@ class Agreement(NamedTuple):
     remark: str = ""
 
 
+def duration_ms(neuron: Neuron) -> float:
+    """Return how long to try a neuron: longer than usual if it states a long step."""
+    return max(50.0, 200 * (neuron.dt_ms or 0))
+
+
 def of_neuron(neuron: Neuron) -> Agreement:
     """Compare the first spike of each neuron, in dense and in sparse networks."""
-    simulators = [Simulator(neuron, backend=backend) for backend in BACKENDS]
+    simulators = [Simulator(neuron, duration_ms(neuron), backend=backend) for backend in BACKENDS]
     rng, weight = np.random.default_rng(1), simulators[0].response.firing_weight
     population = Population.of(
         [network for size in (97, 10) for network in random_networks(12, weight, rng, size)]

@@ -22,7 +22,8 @@ def check(args: Namespace) -> None:
         _say_noise(synapse)
         compare = partial(agreement.of_synapse, synapse.without_noise(), simulator.neuron)
     else:
-        simulator = Simulator(Neuron.load(args.file))
+        neuron = Neuron.load(args.file)
+        simulator = Simulator(neuron, agreement.duration_ms(neuron))
         usual = Path(f"{simulator.neuron.name}-response.png")
         picture = args.out or (usual if args.force else output.free_name(usual, "plot"))
         _measure(simulator, picture, args.force)
@@ -48,6 +49,8 @@ def _measure(simulator: Simulator, picture: Path, force: bool) -> None:
     _say("model", f"{neuron.origin}, a neuron")
     _say("method", f"{neuron.code.method}, in steps of {simulator.clock.dt_ms:g} ms")
     _say_noise(neuron)
+    if integer := simulator.integer:
+        _say("state", "stays whole" + ("" if integer.rounds_weights else " if the weights are"))
     _say("firing weight", f"{response.firing_weight:.4g}{unit}, the weakest input that fires it")
     _say("response time", f"{response.response_ms:.4g} ms after an input 10% stronger")
     with output.writing(picture, "plot", force):

@@ -85,7 +85,8 @@ class Value:
             return self.scaled(other.constant)
         if not self.terms:
             return other.scaled(self.constant)
-        if len(self.terms) == len(other.terms) == 1 and self.block.expands:
+        plain = not self.constant and not other.constant  # so that dt*x*y/ms is whole if x*y is
+        if len(self.terms) == len(other.terms) == 1 and (plain or self.block.expands):
             ((left, a),), ((right, b),) = self.terms.items(), other.terms.items()
             product = self.block.product(left, right).scaled(a * b)
             return product + self.scaled(other.constant) + other.varying.scaled(self.constant)

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from spikefront.arrays import Steps
+from spikefront.codegen.integer import integer_form
 from spikefront.codegen.program import first_spike_program
 from spikefront.equations import Neuron
 from spikefront.errors import DivergenceError, ModelError
@@ -107,7 +108,8 @@ def _compiled(neuron: Neuron, clock: Clock) -> CompiledBackend:
 
 def _needs_double(neuron: Neuron, dt_ms: float) -> bool:
     """Whether single precision would err at an edge, too seldom for a probe to show it."""
-    return first_spike_program(neuron, dt_ms).timed
+    integer = integer_form(neuron, dt_ms)
+    return bool(integer and integer.rounds_weights) or first_spike_program(neuron, dt_ms).timed
 
 
 def _agree(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> bool:

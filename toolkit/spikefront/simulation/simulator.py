@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
 from spikefront.arrays import Steps
+from spikefront.codegen.integer import IntegerForm, integer_form
 from spikefront.codegen.program import LinearForm, first_spike_program
 from spikefront.equations import Neuron, ParameterSets
 from spikefront.equations.chain import Chain
@@ -110,6 +111,11 @@ class Simulator:
     def linear(self) -> LinearForm | None:
         """The neuron's matrices if it is linear but for noise, which allows exact gradients."""
         return self.noise_free._linear
+
+    @cached_property
+    def integer(self) -> IntegerForm | None:
+        """How inputs become whole, if the neuron's state stays in whole numbers at this step."""
+        return integer_form(self.neuron, self.clock.dt_ms)
 
     @cached_property
     def response(self) -> Response:
