@@ -9,6 +9,7 @@ from .equations import Synapse as Synapse
 from .errors import SpikefrontError as SpikefrontError
 from .estimators import FuzzySpikingClassifier as FuzzySpikingClassifier
 from .estimators import ParetoSpikingClassifier as ParetoSpikingClassifier
+from .estimators import SignalSpikingClassifier as SignalSpikingClassifier
 from .evolution import Front as Front
 from .evolution import Jin2007 as Jin2007
 from .evolution import SparseSearch as SparseSearch
@@ -28,6 +29,10 @@ from .learning import SpikeProp as SpikeProp
 from .loading import load as load
 from .network import Network as Network
 from .network import Population as Population
+from .signals import Events as Events
+from .signals import Signals as Signals
+from .signals import SignalSearch as SignalSearch
+from .signals import make_gestures as make_gestures
 from .simulation import Pathway as Pathway
 from .simulation import Simulator as Simulator
 from .simulation import random_networks as random_networks

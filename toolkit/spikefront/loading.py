@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import spikefront.fuzzy.classifier  # noqa: F401 (a kind is known once its class is defined)
+import spikefront.fuzzy.classifier
+import spikefront.signals.classifier  # noqa: F401 (a kind is known once its class is defined)
 from spikefront.classifier.classifier import NETWORK_FILE, Classifier
 
 

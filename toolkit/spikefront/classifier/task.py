@@ -14,7 +14,7 @@ from spikefront.errors import SpikefrontError
 from spikefront.hardware import Chips, Hardware
 from spikefront.network import Population
 from spikefront.simulation import Simulator
-from spikefront.simulation.spikes import FirstSpikes, Spikes, SpikeTrains
+from spikefront.simulation.spikes import FirstSpikes, Spikes, SpikeTrains, SummedSpikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,8 @@ class Task:
         variation = self.chips.variation(population)
         if self.readout.ONCE:
             return FirstSpikes(self.simulator, population, self.inputs, hidden, variation)
+        if self.readout.SUMS:
+            return SummedSpikes(self.simulator, population, self.inputs, variation)
         each = [[stored.pathway for stored in own] for own in pathways]
         return SpikeTrains(self.simulator, population, self.inputs, each, variation)
 

@@ -1,5 +1,6 @@
 """A neuron that fires again and again, and its synapses, as C statements."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from spikefront.equations.parameters import ParameterSets
 
 #: Brian2's ``lastspike`` of a neuron that has not fired, in seconds.
 _LONG_AGO = -1e4
+#: The margin of a condition that nothing smooth can change.
+_FAR = 1e6
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class TrainProgram:
     constants: list[float]
     integrate: list[str]
     threshold: list[str]
+    #: Returns how far the state is past the threshold, which at rest is -1.
+    margin: list[str]
     #: What a spike does before that step's inputs arrive, and after.
     fire: list[str]
     reset: list[str]
@@ -51,7 +56,11 @@ class TrainProgram:
 
 
 def train_program(
-    neuron: Neuron, chains: Sequence[Chain], dt_ms: float, sets: ParameterSets | None = None
+    neuron: Neuron,
+    chains: Sequence[Chain],
+    dt_ms: float,
+    sets: ParameterSets | None = None,
+    margin: bool = False,
 ) -> TrainProgram:
     """Return the statements of a network with this neuron and these kinds of synapse."""
     lowering = _NeuronLowering(neuron, dt_ms, sets)
@@ -61,6 +70,7 @@ def train_program(
         constants=lowering.slots,
         integrate=lowering.integrate(),
         threshold=lowering.threshold(),
+        margin=lowering.margin() if margin else [],
         fire=lowering.fire(),
         reset=lowering.reset(),
         receive=receive,
@@ -112,6 +122,38 @@ class _NeuronLowering:
         condition, ready = block.value(self.code.threshold, "threshold"), self._ready(block)
         test = block.test(condition & ready if ready.terms else condition)
         return [*block.lines, f"return {test};"]
+
+    def margin(self) -> list[str]:
+        block, rest = self._block(), self._block(slots=[])
+        rest.values |= {name: Value(rest, value) for name, value in self.initial.items()}
+        rest.values["t"] = Value(rest)
+
+        def of(node: ast.expr) -> Value:
+            match node:
+                case ast.BoolOp(operation, [first, *others]):
+                    left = of(first)
+                    for right in map(of, others):
+                        wins = left > right if isinstance(operation, ast.Or) else left < right
+                        left = (
+                            _choose(wins, left, right)
+                            if wins.terms
+                            else (right, left)[bool(wins.constant)]
+                        )
+                    return left
+                case ast.UnaryOp(ast.Not(), operand):
+                    return -of(operand)
+                case ast.Compare(high, [ast.Gt() | ast.GtE()], [low]) | ast.Compare(
+                    low, [ast.Lt() | ast.LtE()], [high]
+                ):
+                    gap = ast.unparse(ast.BinOp(high, ast.Sub(), low))
+                    at_rest = np.abs(rest.value(gap, "threshold").constant).mean()
+                    return block.value(gap, "threshold").scaled(1 / (at_rest or 1))
+            holds = block.value(ast.unparse(node), "threshold") != 0
+            return holds.scaled(2 * _FAR) - Value(block, _FAR)
+
+        gap = of(ast.parse(self.code.threshold, mode="eval").body)
+        name = block.name(_choose(self._ready(block), gap, Value(block, -_FAR)))
+        return [*block.lines, f"return {name};"]
 
     def fire(self) -> list[str]:
         block = self._block()

@@ -12,6 +12,7 @@ from spikefront.arrays import Floats, Ints, Steps
 from spikefront.errors import SpikefrontError
 from spikefront.records import Part
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.trains import train_steps
 
 
@@ -98,6 +99,6 @@ class Encoder(Part, ABC):
             raise SpikefrontError("A readout of first spikes needs inputs that fire at most once.")
         return clock.spike_steps(spikes[..., 0].T)
 
-    def train_steps(self, samples: Any, clock: Clock) -> Ints:
+    def train_steps(self, samples: Any, clock: Clock) -> Ints | Drive:
         """Return the inputs of neurons that fire again and again: (samples, inputs, spikes)."""
         return train_steps(clock, self.spikes_ms(samples, clock), len(self.names), "The inputs")

@@ -79,6 +79,8 @@ class Readout(Part, ABC):
 
     #: Whether neurons fire at most once. Its methods then get `FirstSpikes`, else `SpikeTrains`.
     ONCE: ClassVar[bool] = False
+    #: Whether outputs only add up what they are sent. Its methods then get `SummedSpikes`.
+    SUMS: ClassVar[bool] = False
     #: Whether a silent sample counts as wrong whatever class it is given.
     SILENCE_IS_ERROR: ClassVar[bool] = False
 

@@ -27,7 +27,7 @@ class Genome(ABC, Generic[Genes]):
 
     @abstractmethod
     def vary(self, parents: list[Genes], rng: np.random.Generator) -> list[Genes]:
-        """Return a child for each parent."""
+        """Return children of these parents: one for each, or fewer if they are costly."""
 
     @abstractmethod
     def express(self, individuals: Sequence[Genes]) -> Expressed:

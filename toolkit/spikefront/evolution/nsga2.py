@@ -21,7 +21,7 @@ class Problem(Protocol[Genes]):
         """Return `size` new genomes."""
 
     def vary(self, parents: list[Genes], rng: np.random.Generator) -> list[Genes]:
-        """Return a child for each parent."""
+        """Return children of these parents: one for each, or fewer if they are costly."""
 
     def evaluate(self, genomes: list[Genes]) -> Scores:
         """Return (genomes, objectives), all to be minimised; NaN marks a genome as unusable."""

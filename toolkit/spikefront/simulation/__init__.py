@@ -3,6 +3,8 @@
 from spikefront.equations import ParameterSets
 from spikefront.simulation.circuit import Pathway
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive
+from spikefront.simulation.gradients import CountGradient
 from spikefront.simulation.probes import Response, random_networks
 from spikefront.simulation.simulator import Simulator
 from spikefront.simulation.stock import stock_namespace
@@ -12,6 +14,8 @@ from spikefront.simulation.variation import Variation
 
 __all__ = [
     "Clock",
+    "CountGradient",
+    "Drive",
     "ParameterSets",
     "Pathway",
     "Response",

@@ -11,6 +11,7 @@ from spikefront.codegen.by_set import table_of
 from spikefront.equations import ParameterSets
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.variation import Variation
 
 #: A multiple of the samples that the first-spike kernel takes at once, on any processor.
@@ -76,6 +77,22 @@ def chips_struct(variation: Variation, population: Population, n_samples: int) -
         n_sets=len(sets) if sets else 1,
         seed=int(variation.seed or 0) % (2**63 - 25),  # a prime, so that every bit counts
         stream=0 if stream is None else _pointer(stream.astype(np.uint64, copy=False), np.uint64),
+    )
+
+
+def drive_struct(drive: Drive) -> Struct:
+    """Return the ``Drive`` of dense.hpp."""
+    return Struct(
+        n_samples=len(drive),
+        n_steps=drive.n_steps,
+        n_columns=drive.values.shape[1],
+        lengths=_pointer(drive.lengths, np.int32),
+        values=_pointer(drive.values, np.float32),
+        starts=_pointer(drive.starts, np.int64),
+        event_input=_pointer(drive.event_input, np.int32),
+        event_step=_pointer(drive.event_step, np.int32),
+        event_starts=_pointer(drive.event_starts, np.int64),
+        merged=drive.merged,
     )
 
 

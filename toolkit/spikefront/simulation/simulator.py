@@ -23,6 +23,7 @@ from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.circuit import Circuit, Pathway
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.compiled_trains import CompiledTrains
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.probes import Response, measure_response
 from spikefront.simulation.stock import StockFirstSpikes
 from spikefront.simulation.stock_trains import StockTrains
@@ -207,7 +208,7 @@ class Simulator:
     def spike_trains(
         self,
         network: Network,
-        input_ms: ArrayLike,
+        input_ms: ArrayLike | Drive,
         pathways: Sequence[Pathway] = (),
         teacher_ms: ArrayLike | None = None,
         weights: ArrayLike | None = None,
@@ -221,6 +222,7 @@ class Simulator:
             The network.
         input_ms
             Spike times as (samples, inputs, spikes), filled up with NaN, or as (samples, inputs).
+            Or a `Drive` of graded values, whose samples last as long as it says.
         pathways
             The synapse models of its terminals.
         teacher_ms
@@ -249,7 +251,7 @@ class Simulator:
     def traces(
         self,
         network: Network,
-        input_ms: ArrayLike,
+        input_ms: ArrayLike | Drive,
         pathways: Sequence[Pathway] = (),
         teacher_ms: ArrayLike | None = None,
         once: bool = False,
@@ -262,10 +264,13 @@ class Simulator:
         is reset after its first spike and never fires again, as in `first_spikes`. A `variation`
         stands in the place of `parameters`.
         """
-        inputs, teacher = (None if t is None else [t] for t in (input_ms, teacher_ms))
+        inputs = input_ms if isinstance(input_ms, Drive) else [input_ms]
+        teacher = None if teacher_ms is None else [teacher_ms]
         job = self._job(network, inputs, pathways, teacher, None, parameters)
         job = job._replace(variation=variation or job.variation)
-        names, n_steps = self.neuron.code.initial, self.clock.n_steps
+        names, n_steps = self.neuron.code.initial, job.clock(self.clock).n_steps
+        if len(job.inputs) != 1 or (once and isinstance(inputs, Drive)):
+            raise SpikefrontError("A drive for traces has one sample, and does not go with once.")
         limits.RESULT_VALUES.check((network.n_neurons - network.n_inputs) * n_steps * len(names))
         result = self.run_trains(job._replace(once=once, keep_spikes=True, keep_traces=True))
         return Traces(
@@ -285,8 +290,10 @@ class Simulator:
             fields[..., 0] *= variation.gain[variation.draw].T
             job = job._replace(fields=fields)
         model = self.neuron, circuit.chains, self.clock, variation.parameters
-        result = _train_kernel(*model, self.backend).run(job, self.n_threads)
-        if result.counts.min(initial=0) < 0:
+        result = _train_kernel(*model, isinstance(job.inputs, Drive), self.backend).run(
+            job, self.n_threads
+        )
+        if result.counts.min(initial=0) < 0 and not job.may_diverge:
             sample, neuron = np.argwhere(result.counts < 0)[0]
             raise DivergenceError(
                 f"{self.neuron.origin}: the state of neuron "
@@ -309,7 +316,14 @@ class Simulator:
         weights: ArrayLike | None,
         parameters: Mapping[str, ArrayLike],
     ) -> TrainJob:
-        inputs = train_steps(self.clock, input_ms, network.n_inputs, "input_ms")
+        inputs = input_ms
+        if not isinstance(inputs, Drive):
+            inputs = train_steps(self.clock, input_ms, network.n_inputs, "input_ms")
+        elif pathways or teacher_ms is not None or inputs.n_inputs != network.n_inputs:
+            raise SpikefrontError(
+                f"A drive needs the network's {network.n_inputs} inputs, and takes no pathways "
+                "and no teacher."
+            )
         limits.RESULT_VALUES.check(len(inputs) * network.n_neurons)
         teacher = None
         if teacher_ms is not None:
@@ -355,11 +369,12 @@ def _train_kernel(
     chains: tuple[Chain, ...],
     clock: Clock,
     sets: ParameterSets | None,
+    dense: bool,
     backend: str,
 ) -> CompiledTrains | StockTrains:
     if backend == "compiled":
         try:
-            return CompiledTrains(neuron, chains, clock, sets)
+            return CompiledTrains(neuron, chains, clock, sets, dense)
         except CannotCompile as error:
             announce_stand_in(str(error))
     return StockTrains(neuron, clock)

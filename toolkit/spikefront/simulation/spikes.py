@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.arrays import Bools, Ints, Steps
-from spikefront.network import Population
+from spikefront.network import Network, Population
 from spikefront.simulation.circuit import Circuit, Pathway
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.simulator import Simulator
 from spikefront.simulation.trains import TrainJob
 from spikefront.simulation.variation import NO_VARIATION, Variation
@@ -100,4 +101,58 @@ class SpikeTrains:
         return np.asarray(self._counts + inputs)
 
 
-Spikes = FirstSpikes | SpikeTrains
+def firing_part(network: Network) -> Network:
+    """Return the hidden neurons of a network whose outputs only add up, with their terminals.
+
+    The last of them stands as the output. Without any, that is a neuron which hears nothing.
+    """
+    own = network.target < network.n_inputs + network.n_hidden
+    arrays = network.source, network.target, network.weight, network.delay_ms
+    return Network(network.n_inputs, max(network.n_hidden - 1, 0), 1, *(a[own] for a in arrays))
+
+
+@dataclass(eq=False)
+class SummedSpikes:
+    """Of hidden neurons that fire again and again. An output adds up what its terminals send."""
+
+    simulator: Simulator
+    population: Population
+    inputs: Drive
+    variation: Variation = NO_VARIATION
+
+    def __post_init__(self) -> None:
+        population, n_samples = self.population, len(self.inputs)
+        #: The sums at each sample's end: (networks, outputs, samples).
+        self.outputs = np.zeros((len(population), population.n_outputs, n_samples))
+        #: The spikes of the hidden neurons: (networks, samples).
+        self.count = np.zeros((len(population), n_samples), np.int64)
+        self.diverged = np.zeros(len(population), bool)
+        for index, network in enumerate(population):
+            variation = self.variation.part(population, index, index + 1, slice(None))
+            reads = network.target >= network.n_inputs + network.n_hidden
+            counts = self._counts(network, variation, ~reads)
+            self.count[index], self.diverged[index] = counts.sum(axis=0), (counts < 0).any()
+            sources = network.source[reads]
+            inputs = np.unique(sources[sources < network.n_inputs])
+            totals = dict(zip(inputs, self.inputs.totals(inputs), strict=True))
+            totals |= enumerate(counts, network.n_inputs)
+            for terminal in np.flatnonzero(reads):
+                weight = network.weight[terminal]
+                if variation.gain is not None and variation.draw is not None:
+                    weight = weight * variation.gain[variation.draw[terminal]]
+                output = network.target[terminal] - network.n_inputs - network.n_hidden
+                self.outputs[index, output] += weight * totals[network.source[terminal]]
+
+    def _counts(self, network: Network, variation: Variation, firing: Bools) -> Ints:
+        if not network.n_hidden:
+            return np.zeros((0, len(self.inputs)), np.int32)
+        if variation.draw is not None:
+            variation = replace(variation, draw=variation.draw[firing])
+        if variation.neuron_draw is not None:
+            variation = replace(variation, neuron_draw=variation.neuron_draw[: network.n_hidden])
+        circuit = Circuit.of(firing_part(network))
+        job = TrainJob(circuit, self.inputs, variation=variation, may_diverge=True)
+        return self.simulator.run_trains(job).counts.T
+
+
+Spikes = FirstSpikes | SpikeTrains | SummedSpikes

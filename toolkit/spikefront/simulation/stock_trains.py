@@ -10,6 +10,7 @@ from spikefront.equations.brian import brian2_session
 from spikefront.equations.chain import EFFICACY, Chain
 from spikefront.equations.renaming import rename
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.stock import PART_SIZE, run_stock, stock_namespace, stock_network
 from spikefront.simulation.trains import TrainJob, TrainResult
 from spikefront.simulation.wiring import StockNetwork
@@ -32,7 +33,8 @@ class StockTrains:
         if not n_samples:
             counts = np.empty((0, network.n_hidden + network.n_outputs), np.int32)
             return TrainResult(counts, counts.ravel(), fields, fields)
-        size = max(1, PART_SIZE // (network.n_neurons + len(network.source)))
+        held = network.n_inputs * job.inputs.n_steps // 4 if isinstance(job.inputs, Drive) else 0
+        size = max(1, PART_SIZE // (network.n_neurons + len(network.source) + held))
         parts = []
         for first in range(0, n_samples, size):
             own = slice(first, first + size)
@@ -46,10 +48,11 @@ class StockTrains:
     def _run(self, b2: Any, job: TrainJob, fields: Floats) -> TrainResult:
         code, circuit, network = self._neuron.code, job.circuit, job.circuit.network
         n_samples, n_neurons = len(job.inputs), network.n_hidden + network.n_outputs
+        clock = job.clock(self._clock)
         stock = stock_network(
             b2,
             self._neuron,
-            self._clock,
+            clock,
             n_neurons,
             n_samples,
             job.variation,
@@ -62,14 +65,23 @@ class StockTrains:
         stock.neurons.set_event_schedule("teacher", when="synapses", order=_FIND_TAUGHT)
         if job.teacher is not None:
             self._teach(stock, job.teacher, network.n_hidden)
-        inputs = stock.generator(job.inputs.transpose(1, 0, 2))
-        made = []
-        for chain, terminals in zip(circuit.chains, circuit.terminals, strict=True):
+        delay, made = clock.delay_steps(network.delay_ms), []
+        if isinstance(job.inputs, Drive):
+            inputs, value = stock.graded(job.inputs.dense(clock.n_steps).transpose(2, 0, 1))
+            own, model = network.source < network.n_inputs, graded_model(self._neuron)
+            namespace = stock_namespace(b2, code.parameters) | {"sf_value": value}
+            values = {"w": fields[:, own, 0].T, "sf_delay": delay[own, None]}
+            ends = network.source[own], network.target[own]
+            stock.wire(inputs, *ends, delay[own], values, namespace=namespace, **model)
+            wired = (np.flatnonzero(~own),)
+        else:
+            inputs, wired = stock.generator(job.inputs.transpose(1, 0, 2)), circuit.terminals
+        for chain, terminals in zip(circuit.chains, wired, strict=True):
             for synapses, own in stock.wire(
                 inputs,
                 network.source[terminals],
                 network.target[terminals],
-                self._clock.delay_steps(network.delay_ms[terminals]),
+                delay[terminals],
                 dict(zip(chain.fields, fields[:, terminals].T, strict=False)),
                 **synapse_arguments(b2, self._neuron, chain),
             ):
@@ -85,7 +97,10 @@ class StockTrains:
                 fields[:, own, place] = values.reshape(-1, n_samples).T
         if job.once:
             finite[neuron] = True
-        neuron, steps = neuron[finite[neuron]], steps[finite[neuron]]
+        kept = finite[neuron]
+        if isinstance(job.inputs, Drive):
+            kept &= steps < job.inputs.lengths[neuron % n_samples]
+        neuron, steps = neuron[kept], steps[kept]
         counts = np.where(finite, np.bincount(neuron, minlength=len(finite)), -1)
         traces = [getattr(states, f"{name}_") for name in recorded]
         return TrainResult(
@@ -117,6 +132,20 @@ def synapse_model(neuron: Neuron, chain: Chain) -> dict[str, Any]:
         "on_pre": f"{events['on_pre']}\n{rename(code.on_input, {'w': weight})}",
         "on_post": {name: text for name, text in answers.items() if text},
         "on_event": {"pre": "spike", "post": "spike", "teacher": "teacher"},
+    }
+
+
+def graded_model(neuron: Neuron) -> dict[str, str]:
+    """Like `synapse_model`, for terminals from `StockNetwork.graded`.
+
+    Its function is ``sf_value``. A terminal holds ``w``, and its delay in steps as ``sf_delay``.
+    """
+    code = neuron.code
+    weight = f"(sf_sent * {code.weight_scale!r} * {code.weight_dimension})"
+    sent = "sf_sent = w * sf_value(t - (sf_delay - 0.5) * dt, i)"
+    return {
+        "model": "w : 1\nsf_delay : 1",
+        "on_pre": f"{sent}\n{rename(code.on_input, {'w': weight})}",
     }
 
 

@@ -14,6 +14,7 @@ from spikefront.errors import SpikefrontError
 from spikefront.network import refuse_quantities
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.variation import NO_VARIATION, Variation
 
 
@@ -21,7 +22,8 @@ class TrainJob(NamedTuple):
     """What a backend is asked to run. Trains are as `train_steps` returns them."""
 
     circuit: Circuit
-    inputs: Ints
+    #: A `Drive` needs plain terminals and no teacher. Each of its samples has its own length.
+    inputs: Ints | Drive
     teacher: Ints | None = None
     #: In the place of the circuit's own.
     fields: Floats | None = None
@@ -33,6 +35,14 @@ class TrainJob(NamedTuple):
     keep_traces: bool = False
     #: Gains act on the weights at the start of a sample.
     variation: Variation = NO_VARIATION
+    #: Whether a state that is not finite is left to the caller, in place of an error.
+    may_diverge: bool = False
+
+    def clock(self, usual: Clock) -> Clock:
+        """Return the simulator's clock, or for a drive one as long as its longest sample."""
+        if not isinstance(self.inputs, Drive):
+            return usual
+        return Clock(max(1, self.inputs.n_steps) * usual.dt_ms, usual.dt_ms)
 
 
 class TrainResult(NamedTuple):

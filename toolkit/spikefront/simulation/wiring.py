@@ -36,6 +36,15 @@ class StockNetwork:
         self.network.add(group)
         return group
 
+    def graded(self, values: Any) -> tuple[Any, Any]:
+        """Add inputs of (inputs, samples, steps), which fire wherever their value is not 0.
+
+        Return them, and a function of the time and their index that gives that value.
+        """
+        steps = np.where(values != 0, np.arange(values.shape[2]), self.n_steps)
+        table = values.reshape(-1, values.shape[2]).T.astype(float, order="C")
+        return self.generator(steps), self.b2.TimedArray(table, dt=self.dt)
+
     def wire(
         self, inputs: Any, source: Any, target: Any, delay: Any, values: Any, **model: Any
     ) -> list[tuple[Any, Any]]:

@@ -15,22 +15,6 @@ typedef int32_t Steps __attribute__((vector_size(LANES * sizeof(int32_t))));
 #define EACH_LANE UNROLL for (int l = 0; l < LANES; ++l)
 #define EACH_FIELD(count) UNROLL for (int f = 0; f < count; ++f)
 
-// Mirrors the struct in compiled_trains.py. A step of n_steps or more is no spike.
-struct Trains {
-    int64_t n_steps, n_samples;
-    const Scalar *constants, *initial;  // by set
-    const int32_t *chain;  // of each terminal
-    const int32_t* inputs;   // (samples, inputs, input_length), rising
-    const int32_t* teacher;  // (samples, outputs, teacher_length), rising
-    int64_t input_length, teacher_length;
-    const Scalar* fields;    // (samples, terminals, n_fields); sample_stride is 0 if all share one
-    int64_t n_fields, sample_stride;
-    int32_t* counts;         // (samples, neurons)
-    Scalar* final_fields;    // (samples, terminals, n_fields), or null
-    Scalar* traces;          // (neurons, steps, N_STATE) of one sample, or null
-    int64_t once, keep_spikes;  // `once` too is for one sample
-};
-
 // The spikes of a train that are still to come.
 struct Cursor {
     const int32_t *next = nullptr, *end = nullptr;

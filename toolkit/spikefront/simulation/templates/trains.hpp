@@ -1,17 +1,6 @@
-// Whole spike trains: one neuron at a time, for a block of samples side by side.
+// Whole spike trains from input spikes: one neuron at a time, for a block of samples side by side.
 //
-// A step runs as in Brian2: integrate, threshold, presynaptic spikes, postsynaptic spikes, teacher,
-// reset. A lane reads nothing of its neighbours, so results do not depend on them or on the threads.
-//
-// The generated file defines N_STATE, N_CONSTANTS, integrate, fires, fire, receive and reset.
-
-constexpr int MOST_VECTORS = 4;  // independent chains of arithmetic, to keep the processor busy
-constexpr int BLOCK = MOST_VECTORS * LANES;
-#define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
-#define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
-
-// The spikes of each block of samples, end to end in the order of `counts`.
-typedef std::vector<std::vector<int32_t>> Spikes;
+// After a step's presynaptic spikes, synapses answer the neuron's spike and then its teacher's.
 
 struct TrainJob {
     const Trains& trains;
@@ -34,13 +23,9 @@ INLINE uint32_t lanes_of(Mask mask) {
 class TrainWorker {
     const Trains& job;
     const Population& p;
-    const Chips& chips;
     Spikes& kept;
-    Real k[SETS ? MOST_VECTORS : 1][N_CONSTANTS];
-    // Of the present neuron, for each vector.
-    Real state[MOST_VECTORS][N_STATE];
-    Mask set[MOST_VECTORS] = {};
-    Noise noise[MOST_VECTORS] = {};
+    Cells cells;
+    Real state[MOST_VECTORS][N_STATE];  // of the present neuron
     Wiring wiring;
     Synapses synapses;
     std::vector<std::vector<int32_t>> spikes;  // (neurons, BLOCK)
@@ -57,8 +42,8 @@ class TrainWorker {
 
   public:
     explicit TrainWorker(const TrainJob& all)
-        : job(all.trains), p(all.population), chips(all.chips), kept(all.spikes), synapses(job, p, k[0], noise) {
-        read_constants(0);
+        : job(all.trains), p(all.population), kept(all.spikes), cells(all.chips, job.constants, job.initial),
+          synapses(job, p, cells.k(0), cells.noise) {
         wiring.read(p, 0);
         spikes.resize(size_t(wiring.n_neurons) * BLOCK);
     }
@@ -79,10 +64,7 @@ class TrainWorker {
             return {own.data(), own.data() + own.size()};
         };
         for (int neuron = 0; neuron < wiring.n_neurons; ++neuron) {
-            for (int v = 0; v < MOST_VECTORS; ++v) {
-                if (SETS) set[v] = sets_of(chips, 0, neuron, at + v * LANES), read_constants(v);
-                if (NOISY) noise[v] = noise_of(chips, neuron, at + v * LANES);
-            }
+            cells.take_up(neuron, at);
             const int64_t begin = wiring.first[neuron];
             synapses.open(wiring.terminals.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
             n_lanes > LANES ? run<MOST_VECTORS>(neuron, at, n_lanes) : run<1>(neuron, at, n_lanes);
@@ -96,12 +78,6 @@ class TrainWorker {
     }
 
   private:
-    ALWAYS_INLINE const Real* k_of(int v) const { return k[SETS ? v : 0]; }
-
-    void read_constants(int v) {
-        for (int i = 0; i < N_CONSTANTS; ++i) k[v][i] = of_sets(job.constants, i, set[v], chips.n_sets);
-    }
-
     template <int VECTORS>
     void run(int neuron, int64_t at, int n_lanes) {
         std::vector<int32_t>* const own = &spikes[size_t(neuron) * BLOCK];
@@ -114,8 +90,8 @@ class TrainWorker {
         }
         Real lane_number[VECTORS];
         Mask able[VECTORS];
+        cells.start<VECTORS>(state);
         EACH_VECTOR {
-            EACH_VARIABLE state[v][i] = of_sets(job.initial, i, set[v], chips.n_sets);
             lane_number[v] = lane_numbers() + Scalar(v * LANES);
             able[v] = ~Mask{};
         }
@@ -137,28 +113,24 @@ class TrainWorker {
             for (int64_t step = begin; step < end; ++step, n += 1, sum += VECTORS) {
                 Mask fired[VECTORS];
                 uint32_t lanes = 0;
-                EACH_VECTOR {
-                    integrate(x[v], k_of(v), noise[v], n);
-                    fired[v] = VECTORS == 1 ? fires(x[v], k_of(v), noise[v], n) & able[v] : fires(x[v], k_of(v), noise[v], n);
-                    lanes |= lanes_of(fired[v]) << (v * LANES);
-                }
-                lanes &= in_use;
-                if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
-                // No branch on a spike: with many lanes, the processor could not predict it.
-                EACH_VECTOR where(fired[v], x[v], [&](Real* y) { fire(y, k_of(v), noise[v], n); });
-                if (LISTENS && synapses.waiting(step - begin))
-                    synapses.arrive(step - begin, n, [&](int lane, Scalar w, const Noise& key) __attribute__((always_inline)) {
-                        if (ADDITIVE) sum[lane / LANES] += lane_number[0] == splat(lane % LANES) ? splat(w) : Real{};
-                        else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, k_of(v), key, n, splat(w)); });
-                    });
-                if (ADDITIVE) EACH_VECTOR {
-                    receive(x[v], k_of(v), noise[v], n, sum[v]);
-                    sum[v] = Real{};
-                }
-                EACH_VECTOR {
-                    where(fired[v], x[v], [&](Real* y) { reset(y, k_of(v), noise[v], n); });
-                    if (VECTORS == 1 && once) able[v] &= ~fired[v];
-                }
+                const auto look = [&]() INLINED {
+                    if (VECTORS == 1) fired[0] &= able[0];
+                    if (VECTORS == 1 && once) able[0] &= ~fired[0];
+                    EACH_VECTOR lanes |= lanes_of(fired[v]) << (v * LANES);
+                    lanes &= in_use;
+                    if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
+                };
+                const auto take = [&](int lane, Scalar w, const Noise& key) INLINED {
+                    if (ADDITIVE) sum[lane / LANES] += lane_number[0] == splat(lane % LANES) ? splat(w) : Real{};
+                    else EACH_VECTOR where(lane_number[v] == splat(lane), x[v], [&](Real* y) { receive(y, cells.k(v), key, n, splat(w)); });
+                };
+                cells.advance<VECTORS>(x, n, fired, look, [&]() INLINED {
+                    if (LISTENS && synapses.waiting(step - begin)) synapses.arrive(step - begin, n, take);
+                    if (ADDITIVE) EACH_VECTOR {
+                        receive(x[v], cells.k(v), cells.noise[v], n, sum[v]);
+                        sum[v] = Real{};
+                    }
+                });
                 firing[n_firing] = {int32_t(step), lanes};
                 n_firing += lanes != 0;
                 if (!LISTENS) continue;
@@ -179,27 +151,9 @@ class TrainWorker {
             job.counts[(at + lane) * wiring.n_neurons + neuron] = diverged ? -1 : own[lane].size();
         }
     }
-
-    template <typename Change>
-    INLINE void where(Mask mask, Real* x, Change change) {
-        Real after[N_STATE];
-        EACH_VARIABLE after[i] = x[i];
-        change(after);
-        EACH_VARIABLE x[i] = mask ? after[i] : x[i];
-    }
 };
 
 // Return the spikes, which must then be given to collect_spikes.
 extern "C" Spikes* spike_trains(const Trains* trains, const Population* population, const Chips* chips, int64_t n_threads) {
-    const int64_t n_tasks = (trains->n_samples + BLOCK - 1) / BLOCK;
-    Spikes* spikes = new Spikes(n_tasks);
-    if (share_out<TrainWorker>(TrainJob{*trains, *population, *chips, *spikes}, n_tasks, n_threads)) return spikes;
-    delete spikes;
-    return nullptr;
-}
-
-// Copy the spikes end to end into `to`, unless that is null, and free them.
-extern "C" void collect_spikes(Spikes* spikes, int32_t* to) {
-    if (to) for (const auto& block : *spikes) to = std::copy(block.begin(), block.end(), to);
-    delete spikes;
+    return gather<TrainWorker, TrainJob>(n_threads, *trains, *population, *chips);
 }

@@ -1,0 +1,314 @@
+"""From signals and events to the inputs of a network, step by step and with no look ahead."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from spikefront import limits
+from spikefront.arrays import Floats
+from spikefront.coding import Encoder
+from spikefront.errors import DataError
+from spikefront.signals.events import Events, as_samples
+from spikefront.signals.series import Signals
+from spikefront.simulation.clock import Clock
+from spikefront.simulation.drive import Drive, Singles, starts_of
+
+#: The two measures of a channel in a frame: its mean, and its mean change from reading to reading.
+GRADED = ("level", "change")
+#: The spacing of the levels whose crossings make the spikes ``up`` and ``down``.
+SPACING = 0.5
+#: The other spikes: the measure of each, and the bounds between which it fires.
+BANDS = {
+    "high": (0, 0.7, np.inf),
+    "above": (0, 0.0, np.inf),
+    "low": (0, -np.inf, -0.7),
+    "busy": (1, 0.0, np.inf),
+}
+SPIKING = ("up", "down", *BANDS)
+#: The input that is 1 in every step. Through a delay it tells the time.
+BIAS = (-1, "bias")
+
+
+class SignalEncoder(Encoder, ABC):
+    """Gives each input a value in every step. A terminal delivers its weight times that value."""
+
+    #: The name of every channel in training.
+    channels: tuple[str, ...]
+    #: The place of each input's channel, and what the input tells of it. Biases come last.
+    inputs: tuple[tuple[int, str], ...]
+    #: The steps after a sample's end, with only the bias, in which its last readings take effect.
+    tail: pydantic.NonNegativeInt
+
+    @pydantic.model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        for channel, kind in self.inputs[: len(self.inputs) - self.inputs.count(BIAS)]:
+            if kind not in self._kinds() or not 0 <= channel < len(self.channels):
+                raise ValueError(f"it cannot have the input {(channel, kind)!r:.60} there")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        names, seen = [], Counter[str]()
+        for channel, kind in self.inputs:
+            name = kind if channel < 0 else f"{self.channels[channel]} ({kind})"
+            seen[name] += 1
+            names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+        return names
+
+    @property
+    def features(self) -> NDArray[np.intp]:
+        return np.array([channel for channel, _ in self.inputs], np.intp)
+
+    @property
+    def graded(self) -> bool:
+        """Whether any input carries other values than numbers of spikes."""
+        return any(kind in GRADED for _, kind in self.inputs)
+
+    @property
+    def signs(self) -> NDArray[np.intp]:
+        """Under Dale's law, the sign of each input's weights: that of a repeated input is -1."""
+        return np.where([False, *map(tuple.__eq__, self.inputs, self.inputs[1:])], -1, 1)
+
+    def keeping(self, inputs: Sequence[int] | NDArray[np.integer]) -> Self:
+        return self.replace(inputs=[self.inputs[place] for place in inputs])
+
+    @abstractmethod
+    def drive(self, samples: Any) -> Drive:
+        """Return the value of each input in each step."""
+
+    def train_steps(self, samples: Any, clock: Clock) -> Drive:
+        return self.drive(samples)
+
+    def most_spikes(self, clock: Clock) -> int:
+        return len(self.inputs) * clock.n_steps
+
+    def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
+        """Graded inputs have no spikes. A time stands twice for two events in one step."""
+        spiking = [kind not in GRADED for _, kind in self.inputs]
+        counts = (self.drive(samples).dense() * spiking).transpose(0, 2, 1).astype(np.intp)
+        totals = counts.sum(axis=2)
+        times = np.full((*totals.shape, totals.max(initial=0)), np.nan)
+        steps = np.indices(counts.shape)[2].ravel().repeat(counts.ravel())
+        times[np.arange(times.shape[2]) < totals[..., None]] = steps * clock.dt_ms
+        return times
+
+    @abstractmethod
+    def _kinds(self) -> Sequence[str]: ...
+
+    def _with_tail(self, steps: NDArray[Any]) -> NDArray[np.int32]:
+        if len(steps):
+            limits.SIGNAL_STEPS.check(steps.max() + self.tail, "The longest sample")
+        return np.asarray(steps + self.tail, np.int32)
+
+
+class SeriesCoding(SignalEncoder):
+    """Readings are taken `pool` at a time as a frame, which lasts for `hold` steps.
+
+    A channel has two measures in a frame: the mean of its readings, and the mean distance of each
+    from the one before, which is 0 for the first. Each is standardised by `centre` and `scale`, and
+    is 0 until the frame's readings are all known. Readings that fill no frame are left out.
+    """
+
+    kind: Literal["series"] = "series"
+    #: Whether channels that come with names are found by them.
+    named: bool = False
+    pool: pydantic.PositiveInt
+    hold: pydantic.PositiveInt
+    #: For each channel: of its level, and of its change.
+    centre: tuple[tuple[float, float], ...]
+    scale: tuple[tuple[pydantic.PositiveFloat, pydantic.PositiveFloat], ...]
+
+    @pydantic.model_validator(mode="after")
+    def _check_channels(self) -> Self:
+        if not len(self.channels) == len(self.centre) == len(self.scale):
+            raise ValueError("it needs a centre and a scale for each channel")
+        return self
+
+    @classmethod
+    def fitted(cls, signals: Signals, kinds: Sequence[str], **fields: Any) -> Self:
+        """Return the coding with these kinds of input for each channel, and a bias."""
+        raw = _measures(signals, fields["pool"], fields["pool"])[0].reshape(
+            -1, len(signals.names), 2
+        )
+        known = np.maximum((~np.isnan(raw)).sum(axis=0), 1)
+        centre = np.nansum(raw, axis=0) / known
+        spread = np.sqrt(np.nansum((raw - centre) ** 2, axis=0) / known)
+        # What varies only by rounding is constant.
+        width = np.fmax.reduce(raw, initial=-np.inf) - np.fmin.reduce(raw, initial=np.inf)
+        varies = width > 4 * np.finfo(signals.values.dtype).eps * np.abs(centre).sum(1)[:, None]
+        inputs = [
+            (channel, kind)
+            for channel, own in enumerate(varies)
+            for kind in kinds
+            if own[int(kind in ("change", "busy"))]
+        ]
+        if not inputs:
+            raise DataError("No channel of X ever changes.")
+        return cls(
+            channels=signals.names,
+            named=signals.named,
+            inputs=[*inputs, BIAS],
+            centre=centre.tolist(),
+            scale=np.where(varies, spread, 1).tolist(),
+            **fields,
+        )
+
+    def samples(self, X: Any) -> Signals:
+        signals, wanted = as_samples(X), self.channels
+        if isinstance(signals, Events):
+            raise DataError("This network was trained on series of readings, not on events.")
+        if self.named and signals.named and signals.names != wanted:
+            for name in [name for name in wanted if name not in signals.names]:
+                raise DataError(f"X has no channel {name!r}, only {signals.names!r:.100}.")
+            return signals.with_channels([signals.names.index(name) for name in wanted])
+        if len(signals.names) != len(wanted):
+            hint = "Give (samples, channels, steps)."
+            if (signals.lengths == len(wanted)).all():
+                hint = "Swap the last two axes, as with X.transpose(0, 2, 1)."
+            elif len(signals) == len(wanted) and len(signals.names) == 1:
+                hint = "For a single sample, pass [X]."
+            raise DataError(
+                f"X has {len(signals.names)} channels, but the network was trained on "
+                f"{len(wanted)}. {hint}"
+            )
+        return signals
+
+    def measures(self, signals: Signals, stride: int) -> tuple[Singles, NDArray[np.int64]]:
+        """Return both measures of every channel in frames `stride` apart, and `starts_of` them."""
+        raw, starts = _measures(signals, self.pool, stride)
+        raw -= np.ravel(self.centre)
+        raw /= np.ravel(self.scale)
+        return np.nan_to_num(raw.clip(-1e6, 1e6, raw), copy=False).astype(np.float32), starts
+
+    def drive(self, samples: Signals) -> Drive:
+        return self.drive_of(*self.measures(samples, self.pool))
+
+    def drive_of(self, measures: Singles, starts: NDArray[np.int64]) -> Drive:
+        """Return the drive of the `measures` of consecutive frames."""
+        frames = np.diff(starts)
+        lengths = self._with_tail(frames * self.hold)
+        own = starts_of(lengths)
+        # Each step reads its frame, or in the tail a last one that is empty.
+        step = np.arange(own[-1]) - own[:-1].repeat(lengths)
+        frame = step // self.hold + starts[:-1].repeat(lengths)
+        frame[frame >= starts[1:].repeat(lengths)] = -1
+        values = self._values(measures, starts).take(frame, axis=0)
+        return Drive(len(self.inputs), lengths, values, own[:-1])
+
+    def jittered(
+        self, inputs: Drive, share: float, clock: Clock, rng: np.random.Generator
+    ) -> Drive:
+        """Each step takes its values from a step nearby."""
+        lengths, starts = inputs.lengths, starts_of(inputs.lengths)
+        step = np.arange(starts[-1]) - starts[:-1].repeat(lengths)
+        moved = np.rint(rng.normal(step, share * clock.n_steps)).clip(
+            0, lengths.repeat(lengths) - 1
+        )
+        values = inputs.values[inputs.starts.repeat(lengths) + moved.astype(np.intp)]
+        return replace(inputs, values=values, starts=starts[:-1])
+
+    def _values(self, measures: Singles, starts: NDArray[np.int64]) -> Singles:
+        values = np.zeros((len(measures) + 1, len(self.inputs)), np.float32)
+        channels, kinds = self.features, np.array([kind for _, kind in self.inputs])
+        values[:, channels < 0] = 1
+        for kind in dict.fromkeys(kinds[channels >= 0]):
+            (places,) = np.nonzero(kinds == kind)
+            measure = GRADED.index(kind) if kind in GRADED else BANDS.get(kind, (0,))[0]
+            own = measures.take(2 * channels[places] + measure, axis=1)
+            if kind in BANDS:
+                own = (own > BANDS[kind][1]) & (own < BANDS[kind][2])
+            elif kind not in GRADED:
+                crossed = np.diff(np.floor(own / SPACING), axis=0, prepend=np.float32(0))
+                crossed[starts[:-1][np.diff(starts) > 0]] = 0
+                own = crossed > 0 if kind == "up" else crossed < 0
+            values[:-1, places] = own
+        return values
+
+    def _kinds(self) -> Sequence[str]:
+        return (*GRADED, *SPIKING)
+
+
+def _measures(signals: Signals, pool: int, stride: int) -> tuple[Floats, NDArray[np.int64]]:
+    """Return (frames, channels times measures) as they are, and the `starts_of` the frames."""
+    counts = np.maximum((signals.lengths - pool) // stride + 1, 0)
+    starts, begins = starts_of(counts), signals.starts[:-1].repeat(counts)
+    first = begins + (np.arange(starts[-1]) - starts[:-1].repeat(counts)) * stride
+    sums = np.zeros((2, len(first), len(signals.names)))
+    before = signals.values.take(np.maximum(first - 1, begins), axis=0)
+    for offset in range(pool if len(first) else 0):
+        now = signals.values.take(first + offset, axis=0)
+        sums[0] += now
+        sums[1] += np.abs(np.subtract(now, before, dtype=float))
+        before = now
+    return (np.moveaxis(sums, 0, 2) / pool).reshape(len(first), 2 * len(signals.names)), starts
+
+
+class EventCoding(SignalEncoder):
+    """An input carries the number of its channel's events in each `step_ms` of the recording.
+
+    A sample lasts for `n_steps`, or until its last event if that is later.
+    """
+
+    kind: Literal["events"] = "events"
+    step_ms: pydantic.PositiveFloat
+    n_steps: pydantic.PositiveInt
+    #: Whether the events of one step count as one spike.
+    merged: bool = False
+
+    def samples(self, X: Any) -> Events:
+        events = as_samples(X)
+        if not isinstance(events, Events):
+            raise DataError("This network was trained on events. Give spikefront.Events.")
+        # A channel may have been silent in training, but not most of them.
+        new = ~np.isin(events.names, self.channels)
+        if len(events.channel) > 10 and new[events.channel].mean() > 0.25:
+            raise DataError(
+                f"{new[events.channel].mean():.0%} of the events are on channels that training did "
+                f"not have, such as {events.names[new.argmax()]!r}. It had {len(self.channels)}, "
+                f"from {self.channels[0]!r} to {self.channels[-1]!r}."
+            )
+        return events
+
+    def inputs_of(self, events: Events) -> NDArray[np.int32]:
+        """Return the input of each event, or -1."""
+        places = {self.channels[c]: place for place, (c, _) in enumerate(self.inputs) if c >= 0}
+        return np.array([places.get(name, -1) for name in events.names], np.int32)[events.channel]
+
+    def lengths(self, events: Events) -> NDArray[np.int32]:
+        """Return the steps of each sample, with its tail."""
+        return self._with_tail(
+            np.maximum(np.floor(events.last_ms / self.step_ms) + 1, self.n_steps)
+        )
+
+    def drive(self, samples: Events) -> Drive:
+        steps = np.floor(samples.time_ms / self.step_ms)
+        return self.drive_of(self.lengths(samples), samples.starts, self.inputs_of(samples), steps)
+
+    def drive_of(
+        self,
+        lengths: NDArray[np.int32],
+        starts: NDArray[np.int64],
+        inputs: NDArray[np.int32],
+        steps: NDArray[Any],
+    ) -> Drive:
+        """Return the drive of events, from the input and the whole step of each."""
+        bias = np.ones((lengths.max(initial=0), self.inputs.count(BIAS)), np.float32)
+        events = inputs, steps.astype(np.int32), starts
+        shared = np.zeros(len(lengths), np.int64)
+        return Drive(len(self.inputs), lengths, bias, shared, *events, self.merged)
+
+    def jittered(
+        self, inputs: Drive, share: float, clock: Clock, rng: np.random.Generator
+    ) -> Drive:
+        assert inputs.event_step is not None
+        steps = np.rint(rng.normal(inputs.event_step, share * self.n_steps))
+        return replace(inputs, event_step=steps.clip(0).astype(np.int32))
+
+    def _kinds(self) -> Sequence[str]:
+        return ("events",)
