@@ -1,4 +1,4 @@
-"""Which rows of a table belong together, and a quarter of the rows that parts none of them."""
+"""Which samples belong together, and a quarter of them that parts none of them."""
 
 import warnings
 from itertools import pairwise
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from spikefront.coding import category_key
 from spikefront.errors import DataError
+from spikefront.samples import AnySamples, as_rows
 
 _FEW_ROWS = 8
 _FEW_VALUES = 20
@@ -27,7 +28,7 @@ class Split(NamedTuple):
 
 
 def split_by_group(
-    X: pd.DataFrame, y: "pd.Series[Any]", identifiers: pd.DataFrame, seed: int
+    X: AnySamples, y: "pd.Series[Any]", identifiers: pd.DataFrame, seed: int
 ) -> Split:
     """Hold out about a quarter of each class, and part none of the groups of `find_groups`."""
     held = held_out_quarter(y, seed, groups := find_groups(X, identifiers))
@@ -49,7 +50,7 @@ def split_by_group(
     return Split(held, groups, remark)
 
 
-def given_split(X: pd.DataFrame, identifiers: pd.DataFrame, n_train: int) -> Split:
+def given_split(X: AnySamples, identifiers: pd.DataFrame, n_train: int) -> Split:
     """Test on the rows after the first `n_train`, and warn of those that training has seen."""
     held, groups = np.arange(len(X)) >= n_train, find_groups(X, identifiers)
     if groups is None or not (seen := np.isin(groups[held], groups[~held]).sum()):
@@ -63,9 +64,7 @@ def given_split(X: pd.DataFrame, identifiers: pd.DataFrame, n_train: int) -> Spl
     return Split(held, groups, remark)
 
 
-def find_groups(
-    X: pd.DataFrame, identifiers: pd.DataFrame | None = None
-) -> NDArray[np.intp] | None:
+def find_groups(X: AnySamples, identifiers: pd.DataFrame | None = None) -> NDArray[np.intp] | None:
     """Return each row's group as a number from 0, or None if no two rows belong together.
 
     Rows belong together if they are `copies`, or share a value in a column of `identifiers`.
@@ -76,7 +75,7 @@ def find_groups(
     >>> find_groups(X, pd.DataFrame({"patient": ["a", "b", "a"]})).tolist()
     [0, 1, 0]
     """
-    keys = [] if (copied := copies(X)) is None else [copied]
+    keys = [] if (copied := copies(as_rows(X))) is None else [copied]
     if identifiers is not None:
         keys += [
             pd.factorize(column.map(category_key, na_action="ignore"))[0]

@@ -1,4 +1,4 @@
-"""``spikefront evolve`` and ``spikefront fuzzy``: from a table to a run folder."""
+"""``spikefront evolve`` and ``spikefront fuzzy``: from a data file to a run folder."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -6,12 +6,13 @@ from pathlib import Path
 from spikefront.cli import summary
 from spikefront.cli.console import note
 from spikefront.cli.options import reading
-from spikefront.cli.settings import add_settings, build_method, given_settings
+from spikefront.cli.settings import add_settings, build_method, check_samples, given_settings
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
 from spikefront.runs import Run, RunFolder, Workers
 from spikefront.runs.results import REPORT_NAME, pictures
+from spikefront.samples import DEFAULTS, default_method
 
 _GO_ON = "The same command goes on from the last checkpoint."
 
@@ -20,18 +21,18 @@ def evolve_settings(parser: ArgumentParser) -> None:
     """Add the options of `evolve`."""
     presets = [name for name in PRESETS if name]
     parser.add_argument("--preset", choices=presets, help="a paper's method, for two classes")
-    titles = [f"--preset {name}" if name else "the default search" for name in PRESETS]
-    add_settings(parser, dict(zip(titles, PRESETS.values(), strict=True)))
+    add_settings(parser, DEFAULTS | {f"--preset {name}": PRESETS[name] for name in presets})
 
 
 def evolve(args: Namespace) -> None:
-    """Search for first-spike networks."""
-    _search(read_dataset(args), PRESETS[args.preset], args)
+    """Search with a preset, or else as suits the samples."""
+    data = read_dataset(args)
+    _search(data, PRESETS[args.preset] if args.preset else default_method(data.X_train), args)
 
 
 def fuzzy_settings(parser: ArgumentParser) -> None:
     """Add the options of `fuzzy`."""
-    add_settings(parser, {"fuzzy": FuzzyMethod})
+    add_settings(parser, {"spikefront fuzzy": FuzzyMethod})
 
 
 def fuzzy(args: Namespace) -> None:
@@ -58,6 +59,7 @@ def read_dataset(args: Namespace, hold_out: bool = True) -> Dataset:
 
 
 def _search(dataset: Dataset, kind: type[Method], args: Namespace) -> None:
+    check_samples(args, kind, dataset)
     method = build_method(kind, given_settings(args, kind), dataset)
     note(*dataset.notes)
     run = Run(dataset, method, args.seed, args.runs, args.command_line)

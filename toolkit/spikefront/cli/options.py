@@ -9,7 +9,11 @@ from typing import Any
 
 import spikefront
 
-_TABLES = "a CSV, Excel, ARFF or Parquet file, or one of: cancer, diabetes, digits, iris, wine"
+_DATA = (
+    "a table, signals or events, as CSV, Excel, ARFF, Parquet, .ts or .npz; or one of: cancer, "
+    "diabetes, digits, gestures, iris, wine"
+)
+_READING = "encoding header decimal quote form sample time channel time_axis".split()  # noqa: SIM905
 
 
 class _Command(ArgumentParser):
@@ -44,7 +48,7 @@ def build_parser() -> ArgumentParser:
     """Return the parser. ``runs_with`` names the module and function of the chosen command."""
     parser = ArgumentParser(
         prog="spikefront",
-        description="Find the smallest spiking networks that classify a table.",
+        description="Find the smallest spiking networks that classify a table, signals or events.",
         epilog="Try: spikefront evolve iris",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {spikefront.__version__}")
@@ -77,7 +81,7 @@ def build_parser() -> ArgumentParser:
     _data_options(compare, test="rows that stay out of the folds, for one more test")
     _comparison_options(compare)
 
-    predict = command("predict", "predict:predict", "print the class of each row, as CSV")
+    predict = command("predict", "predict:predict", "print the class of each sample, as CSV")
     _network_argument(predict)
     _file_options(predict)
 
@@ -115,21 +119,33 @@ def _network_argument(parser: ArgumentParser) -> None:
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
     """Return the options that say how a file is written, as keywords of `load_dataset`."""
-    return {name: getattr(args, name) for name in ("encoding", "header", "decimal", "quote")}
+    return {name: getattr(args, name) for name in _READING}
 
 
 def _file_options(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help=_TABLES)
+    parser.add_argument("data", metavar="DATA", help=_DATA)
     add = parser.add_argument_group("file (by default, worked out from its content)").add_argument
     add("--encoding", metavar="NAME", help="as in shift_jis or cp1250")
     add("--header", type=_whole(0), metavar="LINE", help="the line of column names; 0 for none")
     add("--decimal", choices=["point", "comma"], help="the decimal mark")
     add("--quote", choices=["double", "single", "none"], help="the marks around a cell")
+    add = parser.add_argument_group(
+        "signals (by default, found by the columns' names)"
+    ).add_argument
+    add(
+        "--form",
+        choices=["table", "wide", "long", "events"],
+        help="what a row is: a sample's features, a series, one time of a sample, or an event",
+    )
+    add("--sample", metavar="COLUMN", action="append", help="names each row's sample; repeatable")
+    add("--time", metavar="COLUMN", help="the time of each reading or event")
+    add("--channel", metavar="COLUMN", help="the channel of each event or reading")
+    add("--time-axis", type=int, choices=[1, 2], help="of an array X, counted from 0 (default: 2)")
 
 
 def _data_options(parser: ArgumentParser, test: str) -> None:
     _file_options(parser)
-    add = parser.add_argument_group("table").add_argument
+    add = parser.add_argument_group("labels and test samples").add_argument
     add("--target", metavar="COLUMN", help="the label column (default: the last)")
     add("--test", metavar="FILE", help=test)
     for option, meaning in (
@@ -147,7 +163,7 @@ def _run_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("run").add_argument
     add("--runs", type=_whole(1), default=1, metavar="N", help="merge N searches (default: 1)")
     _work_options(add)
-    add("--out", type=Path, metavar="DIR", help="the run folder (default: runs/TABLE)")
+    add("--out", type=Path, metavar="DIR", help="the run folder (default: runs/DATA)")
 
 
 def _comparison_options(parser: ArgumentParser) -> None:

@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from spikefront.cli.console import note
 from spikefront.cli.options import reading
-from spikefront.coding import Coding
-from spikefront.data import known_categories, read_features
+from spikefront.data import read_samples
 from spikefront.loading import load
 from spikefront.runs import write_predictions
 
@@ -17,11 +17,9 @@ def network_file(path: Path) -> Path:
 
 
 def predict(args: Namespace) -> None:
-    """Print the class of each row."""
+    """Print the class of each sample."""
     classifier = load(network_file(args.network))
-    coding, options = Coding.of(classifier.coding), reading(args)
-    learned = [*coding.columns, *(channel.category or "" for channel in coding.channels)]
-    if any(len(text) > 1 and text[0] == text[-1] == "'" for text in learned):
-        options["quote"] = args.quote or "double"  # Training took single quotes for text.
-    table = read_features(args.data, coding.columns, known_categories(coding), **options)
-    write_predictions(sys.stdout, classifier.classes, classifier.decide(table))
+    samples, names, notes = read_samples(classifier.coding, args.data, **reading(args))
+    if notes:
+        note(*notes)
+    write_predictions(sys.stdout, classifier.classes, classifier.decide(samples), names)

@@ -13,6 +13,7 @@ from spikefront.coding import category_key
 from spikefront.data import Dataset
 from spikefront.errors import FieldError, SpikefrontError, suggestion
 from spikefront.evolution import Method
+from spikefront.samples import check_method
 from spikefront.settings import settings_of, shared_default
 
 
@@ -48,6 +49,12 @@ def given_settings(args: argparse.Namespace, *kinds: type[Method]) -> dict[str, 
         having = (title for title, method in args.methods.items() if name in method.model_fields)
         raise SpikefrontError(f"{_option(name, fields[name])} needs {' or '.join(having)}.")
     return given
+
+
+def check_samples(args: argparse.Namespace, kind: type[Method], dataset: Dataset) -> None:
+    """Refuse a method that takes samples of another kind."""
+    titles = {method: title for title, method in args.methods.items()}
+    check_method(kind, dataset.X_train, titles[kind])
 
 
 def build_method(kind: type[Method], settings: Mapping[str, Any], dataset: Dataset) -> Method:

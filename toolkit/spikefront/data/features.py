@@ -1,19 +1,67 @@
-"""Read the columns that a trained classifier needs."""
+"""Read the columns, or the channels, that a trained classifier needs."""
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from functools import singledispatch
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from spikefront.coding import Coding, category_key
+from spikefront.coding import Coding, Encoder, category_key
 from spikefront.data.cells import MISSING
 from spikefront.data.columns import as_numbers, as_text
 from spikefront.data.layout import Reading
 from spikefront.data.names import counted, listed
+from spikefront.data.recordings import Wanted, read_recordings
+from spikefront.data.selection import Roles
+from spikefront.data.source import Source
 from spikefront.data.table import Table
 from spikefront.errors import DataError
+from spikefront.signals import EventCoding, SeriesCoding
+
+
+class Unlabelled(NamedTuple):
+    """Samples to predict, with what their file calls each, if anything, and how it was read."""
+
+    samples: Any
+    names: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@singledispatch
+def read_samples(coding: Encoder, data: str | Path, **reading: Any) -> Unlabelled:
+    """Return the samples of a file as a classifier's `coding` takes them.
+
+    Labels are not needed. `reading` is as for `load_dataset`.
+    """
+    own = Coding.of(coding)
+    learned = [*own.columns, *(channel.category or "" for channel in own.channels)]
+    if any(len(text) > 1 and text[0] == text[-1] == "'" for text in learned):
+        reading["quote"] = reading.get("quote") or "double"  # Training took single quotes for text.
+    return Unlabelled(read_features(data, own.columns, known_categories(own), **reading))
+
+
+@read_samples.register
+def _series(coding: SeriesCoding, data: str | Path, **reading: Any) -> Unlabelled:
+    return _recordings(data, Wanted(False, coding.channels, coding.named), Reading(**reading))
+
+
+@read_samples.register
+def _events(coding: EventCoding, data: str | Path, **reading: Any) -> Unlabelled:
+    return _recordings(data, Wanted(True, coding.channels, True), Reading(**reading))
+
+
+def _recordings(data: str | Path, wanted: Wanted, reading: Reading) -> Unlabelled:
+    found = read_recordings(table := open_samples(data, [], reading), Roles(), wanted)
+    notes = [f"Read {table.name}: {found.describe()}.", *table.guesses, *found.notes]
+    return Unlabelled(found.samples, found.names, notes)
+
+
+def open_samples(data: str | Path | Source, expected: Sequence[str], reading: Reading) -> Table:
+    """Open a file to test on or to predict: its test part, if it has one."""
+    table = Table(data, expected, reading)
+    return Table(table.source.test, expected, reading) if table.source.test else table
 
 
 def read_features(
@@ -48,6 +96,8 @@ def known_categories(coding: Coding) -> dict[str, list[str]]:
 
 def find_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
     """Map each name to its column in the table."""
+    if table.source.samples is not None:
+        raise DataError(f"{table.name} holds signals, but training was on a table.")
     missing, width = [name for name in names if not table.has(name)], table.layout.fewest_cells
     if missing and not table.layout.has_header:
         if width == len(names):

@@ -35,7 +35,7 @@ _FEWEST_SHUFFLED_ROWS = 40
 
 def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
     """Tell whether a column holds identifiers, so that rows which share one belong together."""
-    words = _words(name)
+    words = words_of(name)
     if is_made_up(name):
         return position == int(frame.columns[0]) and _has_repeat_visits(frame, position)
     if not any(kind.fullmatch(words) for kind in (_SURE_NAME, _ID_NAME, _SUBJECT_NAME)):
@@ -52,6 +52,11 @@ def is_identifier(name: str, frame: pd.DataFrame, position: int) -> bool:
     return len(values) > 2 and bool(values.astype(str).str.contains(r"\d").all())
 
 
+def names_subjects(name: str) -> bool:
+    """Tell whether a column's name is like "subject" or "patient id"."""
+    return bool(re.fullmatch(rf"({_SUBJECTS})( ?(id|#|no|nr|number|name|code))?", words_of(name)))
+
+
 def grouping(ids: dict[str, "pd.Series[Any]"]) -> dict[str, "pd.Series[Any]"]:
     """Choose the identifiers that tie rows together. Trials cross subjects, and would tie all."""
     subjects = {n: c for n, c in ids.items() if re.match(_SUBJECTS, n.lower()) and not c.is_unique}
@@ -62,7 +67,7 @@ def grouping(ids: dict[str, "pd.Series[Any]"]) -> dict[str, "pd.Series[Any]"]:
 def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> str | None:
     """Say why a column is no feature, or return None if it may be one. Stop where both fit."""
     name, column = table.name_of(column), column.dropna()
-    words, choice = _words(name), f"Use --keep {name!r} if it is a feature, or else"
+    words, choice = words_of(name), f"Use --keep {name!r} if it is a feature, or else"
     if not holds_numbers(column):
         if all(map(_DATE.fullmatch, column.unique())):
             return "dates"
@@ -91,7 +96,7 @@ def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> s
 
 def may_identify(name: str, column: "pd.Series[Any]") -> bool:
     """Tell whether a column that is kept might hold identifiers after all."""
-    is_named = any(p.fullmatch(_words(name)) for p in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME))
+    is_named = any(p.fullmatch(words_of(name)) for p in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME))
     is_whole = not holds_numbers(column) or not (column.dropna() % 1).any()
     return (is_named and is_whole) or (is_made_up(name) and _may_be_code(column))
 
@@ -103,7 +108,8 @@ def _may_be_code(column: "pd.Series[Any]") -> bool:
     return bool((column % 10 == 0).mean() < 0.25 and column.nunique() > 0.8 * len(column))
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
+    """Return a name in lower case, with a space between its words."""
     spaced = re.sub(r"(?<=[a-z])(?=I[Dd]|Date)", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 

@@ -74,6 +74,23 @@ def training_labels(table: Table, column: "pd.Series[Any]") -> tuple["pd.Series[
     return merged.rename(table.name_of(column)), [note] if len(strays) else []
 
 
+def labels_for_test(
+    table: Table, column: "pd.Series[Any]", y: "pd.Series[Any]"
+) -> tuple["pd.Series[Any]", list[str]]:
+    """Return the labels of test rows as training, `y`, spells them, and a note on new classes."""
+    if holds_numbers(y):
+        labels = read_labels(table, as_numbers(table, column, " The training labels are numbers."))
+    else:
+        known = y.unique()  # "1.10" may be a class beside "1.1".
+        written = as_text(column, known).dropna()
+        labels = written.where(written.isin(known), respell(read_labels(table, column, known), y))
+    classes = listed(labels[unseen := ~labels.isin(y.unique())].unique().tolist())
+    if unseen.all():
+        raise DataError(f"{table.name} has none of the training classes, only {classes}.")
+    note = f"Test classes with no training rows, which count as errors: {classes}."
+    return labels.rename(str(y.name)), [note] if classes else []
+
+
 def _check_classes(table: Table, labels: "pd.Series[Any]") -> None:
     """Refuse labels that a classifier cannot learn from."""
     counts = labels.value_counts(sort=False)

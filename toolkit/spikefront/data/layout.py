@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any, Literal, TextIO
+from typing import Annotated, Any, Literal, TextIO
+
+import pydantic
 
 from spikefront.data.cells import is_gap, is_number, is_word, plain_number
 from spikefront.data.names import is_made_up, made_up_name, name_key
@@ -18,7 +20,7 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 100
 _FEWEST_SPECTRA = 8
-_LABEL_NAMES = {"class", "label", "target", "outcome", "species", "diagnosis"}
+LABEL_NAMES = {"class", "label", "target", "outcome", "species", "diagnosis"}
 _DECIMALS = {"point": ".", "comma": ","}
 _QUOTES = {"double": {}, "single": {"quotechar": "'"}, "none": {"quoting": csv.QUOTE_NONE}}
 _SINGLE_QUOTED = re.compile(rb"(?<![^,;\t| \r\n])'[^'\n]*'(?= *([,;\t|\r\n]|$))")
@@ -30,6 +32,10 @@ Row = list[str]
 Reader = Callable[[str], Iterator[tuple[int, Row]]]
 
 
+def _several(given: Any) -> Any:
+    return (given,) if isinstance(given, str) else given or ()
+
+
 class Reading(Record):
     """What the user says about a file. What is None is worked out from the file."""
 
@@ -39,6 +45,12 @@ class Reading(Record):
     quote: Literal["double", "single", "none"] | None = None
     na: Literal["category", "missing"] | None = None
     label_case: Literal["keep", "merge"] | None = None
+    form: Literal["table", "wide", "long", "events"] | None = None
+    # The columns of a long table, or of events.
+    sample: Annotated[tuple[str, ...], pydantic.BeforeValidator(_several)] = ()
+    time: str | None = None
+    channel: str | None = None
+    time_axis: Literal[1, 2] | None = None  # of an array
 
 
 @dataclass(frozen=True)
@@ -239,7 +251,7 @@ def _are_names(row: Row, below: Sequence[Row], numeric: list[int], expected: Seq
     recurs = [_recurs(row, below, i) for i, cell in enumerate(row) if cell]
     if not numeric:
         return not any(recurs) and not all(map(is_gap, row))
-    if name_key(row[-1]) in _LABEL_NAMES or name_key(row[0]) in _LABEL_NAMES:
+    if name_key(row[-1]) in LABEL_NAMES or name_key(row[0]) in LABEL_NAMES:
         return bool(below) and not recurs[-1 if is_word(row[-1]) else 0]
     numbers = [cell for cell in row if is_number(cell)]
     if is_word(row[-1]) and not recurs[-1] and _head_spectra(numbers, below):

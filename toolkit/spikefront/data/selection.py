@@ -1,6 +1,7 @@
 """Choose a table's features."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -14,10 +15,39 @@ from spikefront.errors import DataError
 _FEWEST_COPIED_ROWS = 20
 
 
+class Roles(NamedTuple):
+    """The columns that options name."""
+
+    label: int | None = None
+    keep: frozenset[int] = frozenset()
+    drop: frozenset[int] = frozenset()
+    group: int | None = None
+
+    @classmethod
+    def named(
+        cls,
+        table: Table,
+        target: str | None,
+        keep: Collection[str],
+        drop: Collection[str],
+        group: str | None,
+    ) -> Self:
+        """Find the columns of the options in a table."""
+        label, grouping = (None if name is None else table.chosen(name) for name in (target, group))
+        kept, dropped = (frozenset(map(table.chosen, names)) for names in (keep, drop))
+        return cls(label, kept, dropped, grouping)
+
+    def check(self, table: Table, label: int) -> None:
+        """Refuse two roles for one column."""
+        if clash := self.drop & self.keep | {label} & {*self.drop, self.group}:
+            raise DataError(f"The options give the column {table.names[min(clash)]!r} two roles.")
+
+
 def choose_features(
-    table: Table, frame: pd.DataFrame, keep: set[int], drop: set[int], group: int | None
+    table: Table, frame: pd.DataFrame, roles: Roles
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """Return the features and the identifiers among the columns of `frame`, and notes."""
+    _, keep, drop, group = roles
     notes = [f"Left out as asked: {listed(table.names[i] for i in sorted(drop))}."] if drop else []
     features, ids, empty = {}, {}, []
     for i in (positions := list(map(int, frame.columns))):

@@ -1,28 +1,34 @@
-"""The text of a table, from a file of any format or from a built-in table."""
+"""The text of a table, from a file of any format or by a built-in name."""
 
+import bz2
 import csv
+import gzip
 import io
+import lzma
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import pandas as pd
-from pandas.io.common import get_handle
 
 from spikefront import limits, thread_warnings
-from spikefront.data.builtin import BUILT_IN, built_in_csv
+from spikefront.data.archives import TS, Part, read_arrays, read_ts
+from spikefront.data.builtin import BUILT_IN, built_in
 from spikefront.data.layout import Reading
 from spikefront.data.names import listed, name_key
 from spikefront.errors import DataError, SpikefrontError
+from spikefront.signals import Events, Signals
 
 # What spreadsheets write, by precedence. Free to rank, a detector misreads tables of few words.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ADVICE = "Name its encoding, as in --encoding shift_jis."
-_XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _XLS, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY"
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _HEAD_ROWS = 20
 _ARFF = re.compile(r"(\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 # What KEEL adds to ARFF: lists of inputs and outputs, and a range after a type.
@@ -39,6 +45,10 @@ class Source:
     reading: Reading
     notes: tuple[str, ...] = ()
     kind: str = "text"  # or "built-in", or "sheet" for what was turned into CSV
+    #: Of a file that is made for signals. The text then has a row for each of them.
+    samples: Signals | Events | None = None
+    #: The part of such a file that is meant for testing.
+    test: "Source | None" = None
 
 
 def open_source(data: str | Path, expected: Sequence[str], reading: Reading) -> Source:
@@ -46,25 +56,53 @@ def open_source(data: str | Path, expected: Sequence[str], reading: Reading) -> 
     path = Path(data).expanduser()
     try:
         if path.is_file():
-            with get_handle(path, "rb", compression="infer", is_text=False) as opened:
-                limits.TABLE_BYTES.check(opened.handle.seek(0, io.SEEK_END), path.name)
-                opened.handle.seek(0)
-                return _convert(path.name, opened.handle.read(), expected, reading)
+            return _convert(path.name, _unpacked(path), expected, reading)
     except (SpikefrontError, MemoryError):
         raise
     except Exception as error:  # the readers have no common error for a damaged file
         problem = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise DataError(f"{data} is damaged or cannot be read: {problem}.") from error
     if str(data) in BUILT_IN:
-        return Source(str(data), built_in_csv(str(data)), reading, kind="built-in")
+        if isinstance(content := built_in(str(data)), Part):
+            return _of_signals(str(data), reading, content)
+        return Source(str(data), content, reading, kind="built-in")
     problem = "not a regular file" if path.exists() else "no such file"
-    raise DataError(f"{data}: {problem}. Give a table file, or one of: {', '.join(BUILT_IN)}.")
+    raise DataError(f"{data}: {problem}. Give a file, or one of: {', '.join(BUILT_IN)}.")
+
+
+def _unpacked(path: Path) -> bytes:
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            # macOS adds a folder __MACOSX of hidden files.
+            files = [one for one in archive.infolist() if not one.is_dir()]
+            files = [one for one in files if not Path(one.filename).name.startswith(".")]
+            if len(files) != 1:
+                names = listed(one.filename for one in files) or "no file"
+                raise DataError(f"{path.name} must hold one file, but holds {names}. Unpack it.")
+            limits.TABLE_BYTES.check(files[0].file_size, path.name)
+            return archive.read(files[0])
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        limits.TABLE_BYTES.check(file.seek(0, io.SEEK_END), path.name)
+        file.seek(0)
+        return bytes(file.read())
+
+
+def _of_signals(name: str, reading: Reading, part: Part, test: Part | None = None) -> Source:
+    # The first column keeps a sample with no label from being a blank line.
+    columns = pd.DataFrame(part.columns, pd.RangeIndex(len(part.samples), name="#"))
+    as_written = reading.replace(quote="double", header=1, decimal=None)
+    source = Source(name, columns.to_csv().encode(), as_written, (), "sheet", part.samples)
+    return replace(source, test=test and _of_signals(f"the test part of {name}", reading, test))
 
 
 def _convert(name: str, content: bytes, expected: Sequence[str], reading: Reading) -> Source:
     as_written = reading.replace(quote="double", header=1, decimal=None)
     # Formats go by content, because programs export text under the name .xls.
-    if content.startswith((_XLSX, _XLS)):
+    members = zipfile.ZipFile(io.BytesIO(content)).infolist() if content.startswith(_ZIP) else []
+    limits.TABLE_BYTES.check(sum(member.file_size for member in members), name)
+    if content.startswith(_NPY) or any(member.filename.endswith(".npy") for member in members):
+        return _of_signals(name, reading, *read_arrays(name, content, reading.time_axis))
+    if content.startswith((_ZIP, _XLS)):
         text, notes = _read_sheet(name, content, expected)
         return Source(name, text.encode(), reading.replace(quote="double"), notes, "sheet")
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
@@ -72,6 +110,8 @@ def _convert(name: str, content: bytes, expected: Sequence[str], reading: Readin
         text = frame.to_csv(index=any(frame.index.names))
         return Source(name, text.encode(), as_written, kind="sheet")
     text, notes = _decode(name, content, reading.encoding)
+    if TS.match(text):
+        return replace(_of_signals(name, reading, read_ts(name, text)), notes=notes)
     if _ARFF.match(text):
         import arff
 
@@ -135,8 +175,7 @@ def _visible_sheets(name: str, content: bytes) -> Iterator[tuple[str, Iterable[I
             frame = pd.read_excel(old, title, header=None, dtype=str, na_filter=False)
             yield title, frame.fillna("").to_numpy()
         return
-    with zipfile.ZipFile(file := io.BytesIO(content)) as archive:
-        limits.TABLE_BYTES.check(sum(part.file_size for part in archive.infolist()), name)
+    file = io.BytesIO(content)
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":

@@ -15,15 +15,19 @@ from spikefront import limits, thread_warnings
 from spikefront.data.cells import MISSING
 from spikefront.data.layout import OPEN_QUOTE, Reading, find_layout, find_quoting, records
 from spikefront.data.names import counted, listed, name_key
-from spikefront.data.source import open_source
+from spikefront.data.source import Source, open_source
 from spikefront.errors import DataError, suggestion
 
 
 class Table:
     """A file or built-in table whose layout is known. Columns go by their position."""
 
-    def __init__(self, data: str | Path, expected: Sequence[str], reading: Reading) -> None:
-        self.source = source = open_source(data, expected, reading)
+    def __init__(
+        self, data: str | Path | Source, expected: Sequence[str], reading: Reading
+    ) -> None:
+        self.source = source = (
+            data if isinstance(data, Source) else open_source(data, expected, reading)
+        )
         self.name, self.reading = source.name, source.reading
         self._n_lines = max(map(source.content.count, (b"\n", b"\r")))
         limits.ROWS.check(self._n_lines - 1, self.name)
@@ -87,6 +91,8 @@ class Table:
 
     def place(self, row: int) -> str:
         """Name a row for a message."""
+        if self.source.samples is not None:
+            return f"{self.name}, sample {row} (counted from 0)"
         line, _ = next(islice(self._records(), row, None))
         return f"{self.name}, {'row' if self.source.kind == 'sheet' else 'line'} {line}"
 

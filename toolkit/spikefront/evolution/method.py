@@ -1,7 +1,7 @@
 """The settings of a search, and running one to its end."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from spikefront import limits
 from spikefront.classifier import TrainingSet
@@ -21,6 +21,9 @@ Generations = Annotated[int, setting("The most generations to breed.", "N", ge=0
 
 class Method(Record, ABC):
     """The settings of a search. The estimators, the command line and run folders read them here."""
+
+    #: What its samples are, as messages call them.
+    TAKES: ClassVar[str] = "a table"
 
     #: Tells the methods apart in a file.
     name: str

@@ -17,6 +17,7 @@ from spikefront import documents, limits
 from spikefront.data import Dataset
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method
+from spikefront.samples import AnySamples, as_rows
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ _PACKAGES = ("brian2", "deap", "numpy", "pandas", "scikit-learn", "scipy", "symp
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """All that decides a front: `n_runs` searches of a table, with seeds counted from `seed`."""
+    """All that decides a front: `n_runs` searches of a dataset, with seeds counted from `seed`."""
 
     FILE: ClassVar = SETTINGS_FILE
     FILE_NAME: ClassVar = "settings.json"
@@ -123,11 +124,11 @@ def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def digest(*parts: tuple[pd.DataFrame, "pd.Series[Any]"]) -> str:
+def digest(*parts: tuple[AnySamples, "pd.Series[Any]"]) -> str:
     """Digest the values as they were read, so that a moved or renamed file is the same table."""
     digest = hashlib.sha256()
     for X, y in parts:
-        for name, column in (*X.items(), (y.name, y)):
+        for name, column in (*as_rows(X).items(), (y.name, y)):
             values, texts = column.to_numpy(), []
             if not pd.api.types.is_numeric_dtype(column):
                 values, distinct = pd.factorize(column)

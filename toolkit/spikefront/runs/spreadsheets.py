@@ -49,11 +49,16 @@ def prediction_lines(classes: Sequence[Any]) -> list[list[str]]:
     return [[_line([as_cell(label), how]) for how in DECIDED_BY] for label in classes]
 
 
-def write_predictions(stream: TextIO, classes: Sequence[Any], decisions: Decisions) -> None:
-    """Write a header, and the class of each row with what decided it."""
+def write_predictions(
+    stream: TextIO, classes: Sequence[Any], decisions: Decisions, names: Sequence[str] = ()
+) -> None:
+    """Write a header, and the class of each sample with what decided it, and any name it has."""
     lines = np.array(prediction_lines(classes), dtype=object)
     chosen = lines[decisions.label, np.select([decisions.silent, decisions.tied], [2, 1])]
-    stream.write(PREDICTION_HEADER)
+    if names:
+        named = zip(chosen, names, strict=True)
+        chosen = [f"{line[:-1]},{_line([as_cell(name)])}" for line, name in named]
+    stream.write(f"{PREDICTION_HEADER[:-1]},sample\n" if names else PREDICTION_HEADER)
     for first in range(0, len(chosen), _CHUNK_ROWS):
         stream.write("".join(chosen[first : first + _CHUNK_ROWS]))
 

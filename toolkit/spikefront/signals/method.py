@@ -32,6 +32,7 @@ _MOST_SAMPLES, _MOST_VALUES = 50_000, 30_000_000
 class SignalSearch(NetworkMethod):
     """The search for signals and events. Its settings suit any data and any neuron as they are."""
 
+    TAKES: ClassVar[str] = "signals or events"
     FIT: ClassVar[str] = "loss"
     SIZE: ClassVar[str] = "terminals"
 
