@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from matplotlib.text import Text
 
 import spikefront as sf
 from spikefront import plots
 from spikefront.plots.activity import potential_of
-from spikefront.plots.style import short
+from spikefront.plots.chart import Axis
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
 
@@ -60,7 +62,7 @@ def test_tolerance_has_a_panel_for_each_perturbation(ax):
     points = [("none", 0, 0.1), ("bits", 8, 0.1), ("bits", 4, 0.3), ("mismatch", 0.05, 0.2)]
     plots.plot_tolerance(pd.DataFrame(points, columns=["perturbation", "level", "error"]), ax)
     bits, mismatch = ax.figure.axes
-    assert [line.get_ydata().tolist() for line in bits.lines] == [[0.1, 0.3], [0.1, 0.1]]
+    assert [line.get_ydata().tolist() for line in bits.lines] == [[0.1, 0.1], [0.1, 0.3]]
     assert {"8", "4"} < set(texts(bits))
     assert {"5%", "as stored"} < set(texts(mismatch))
 
@@ -102,8 +104,10 @@ def test_names_are_drawn_as_written(awkward_table, random_classifier, one_output
     assert any("$\\frac$" in text or text.startswith("cost $x^$") for text in texts(matrix))
 
 
-def test_long_names_keep_both_ends():
-    assert short("a" * 50 + " (mirror)", 20) == "aaaaaaaaaa… (mirror)"
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.floats(-1e4, 1e4), st.floats(1e-2, 1e5))
+def test_a_small_panel_has_two_ticks_or_more(low, span):
+    assert len({text for _, text in Axis("", low, low + span).ticks(most=4)}) >= 2
 
 
 def test_confusion_agrees_with_the_error(awkward_table, random_classifier, ax):

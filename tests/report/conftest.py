@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -33,3 +34,32 @@ def fuzzy_run(awkward_table, awkward_fuzzy_front, tmp_path_factory):
     path = tmp_path_factory.mktemp("fuzzy") / "report.html"
     write_report(path, front, dataset, "spikefront fuzzy rows.csv")
     return front, dataset, path
+
+
+def _run_of(classifier, X, y, folder):
+    table = pd.DataFrame([classifier.sizes()])
+    front = sf.Front([classifier], table, ("train_error", "connections"), len(y))
+    front, dataset = front.scored(X, y, "train"), Dataset("rows", X, X[:0], y, y[:0], ())
+    write_report(folder / "report.html", front, dataset, "")
+    return front, dataset, folder / "report.html"
+
+
+@pytest.fixture(scope="session")
+def target_run(random_classifier, tmp_path_factory):
+    """Like `run`, for one output with target times, on a chip, with long and Japanese names."""
+    rng = np.random.default_rng(0)
+    names = [f"Mean diameter of nuclei in the {n} section, in micrometres (left)" for n in "AB"]
+    X = pd.DataFrame(rng.random((60, 3)), columns=[*names, "腫瘍の最大径" * 6])
+    kinds = [f"Invasive {kind} carcinoma of the breast, grade 1" for kind in ("ductal", "lobular")]
+    y = pd.Series(rng.choice([*kinds, "浸潤性乳管癌" * 5], 60))
+    classifier = random_classifier(X, y, 12, one_output=True)
+    on_chip = classifier.replace(hardware=sf.Hardware(max_fan_in=99))
+    return _run_of(on_chip, X, y, tmp_path_factory.mktemp("targets"))
+
+
+@pytest.fixture(scope="session")
+def large_run(random_classifier, tmp_path_factory):
+    """Like `run`, for a network of 250 connections."""
+    X, y = pd.DataFrame(np.random.default_rng(0).random((60, 64))), pd.Series(np.arange(60) % 4)
+    X = X.add_prefix("pixel ")
+    return _run_of(random_classifier(X, y, 250), X, y, tmp_path_factory.mktemp("large"))

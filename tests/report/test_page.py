@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import spikefront as sf
 from spikefront.data import Dataset
@@ -34,7 +35,7 @@ def test_users_text_is_never_markup(run):
 def test_networks_are_numbered_as_their_files(run):
     _, _, path = run
     assert re.findall(r">(\d+)</button>", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
-    assert re.findall(r">Network (\d+)", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
+    assert re.findall(r"<h2>Network (\d+)", path.read_text(encoding="utf-8")) == ["0", "1", "2"]
 
 
 def test_confusion_matrices_give_the_errors_of_the_front(run):
@@ -59,6 +60,8 @@ def test_samples_hold_the_spikes_of_a_typical_row_of_each_class(run):
         expected = classifier.simulator().first_spikes([classifier.network], inputs)[0, 0]
         np.testing.assert_allclose([[*own, np.nan][0] for own in sample["spikes"][-3:]], expected)
         first = np.nanargmin(expected)
+        assert f"“{classifier.classes[first]}” fires first" in sample["verdict"]
+        assert f"first, at {expected[first]:.4g} ms" in sample["verdict"]
         levels = base64.b64decode(sample["potentials"][first - 3])
         assert levels[-1] == 255
         assert (len(levels) - 1) * sample["step_ms"] == pytest.approx(expected[first])
@@ -101,6 +104,18 @@ def test_tolerance_and_hardware_are_put_in_words(run, tmp_path):
     assert "a fan-in of 99" in page
     assert "Source: &lt;b&gt;a paper" in page
     assert "4 bits" not in page
+
+
+def test_the_summary_says_how_good_the_network_is_and_how_it_decides(run):
+    front, dataset, path = run
+    page = " ".join(re.sub("<.*?>", "", path.read_text(encoding="utf-8")).split())
+    error, usual = front.table["test_error"][front.choose()], dataset.y_train.mode()[0]
+    low, high = stats.binomtest(round(50 * error), 50).proportion_ci()
+    assert f"wrong on {error:.1%} of 50 test rows" in page
+    assert f"{low:.1%} to {high:.1%}" in page
+    assert f"commonest class would be wrong on {(dataset.y_test != usual).mean():.1%}" in page
+    assert "the first of them to fire gives the answer" in page
+    assert f"and again networks/00{front.choose()}.json" in page
 
 
 def test_many_classes_show_their_commonest_mistakes(random_classifier, tmp_path):

@@ -208,6 +208,19 @@ class Classifier(Part):
         """Write this classifier, whole, to a JSON file that `spikefront.load` reads."""
         NETWORK_FILE.write(path, self.to_dict())
 
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {len(self.classes)} classes, {self.network.n_inputs} inputs, "
+            f"{self.network.n_connections} connections, neuron {self.neuron.name}>"
+        )
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        from spikefront.plots.notebook import classifier_card
+
+        return classifier_card(self)
+
     def _costs(self, X: Any) -> Iterator[Floats]:
         for _, spikes in self._simulated(self.coding.checked(X)):
             yield self.readout.cost(spikes)[0].astype(float, copy=False)

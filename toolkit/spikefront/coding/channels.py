@@ -57,6 +57,13 @@ class Channel(Record):
 class Coding(Encoder):
     """The columns of a table and the input neurons that read them, learned from training rows."""
 
+    WORDS = (
+        "Each input neuron reads one feature and fires once: later for a larger value, and late "
+        "where a category holds. An input marked “(mirror)” does the reverse, “(rank)” goes by the "
+        "value's rank in training, “(near 5)” fires earlier the nearer the value is to 5, and "
+        "“reference” always fires at the start."
+    )
+
     kind: str = "latency"
     columns: tuple[str, ...]
     text_columns: tuple[str, ...] = ()

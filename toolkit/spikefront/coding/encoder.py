@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,9 @@ def fingerprints(n_samples: int, sample: NDArray[np.integer], *parts: Any) -> ND
 class Encoder(Part, ABC):
     """Turns samples into the spikes of input neurons. It is stored with the classifier."""
 
+    #: What the inputs do, for a reader of the report.
+    WORDS: ClassVar[str] = "Each sample is turned into spikes of the input neurons."
+
     @property
     @abstractmethod
     def names(self) -> list[str]:
@@ -63,6 +66,14 @@ class Encoder(Part, ABC):
     def checked(self, X: Any) -> Any:
         """Like `samples`, for a prediction: it may warn of what is unlike in training."""
         return self.samples(X)
+
+    def table(self, samples: Any) -> pd.DataFrame:
+        """Return samples with a column for each feature, or with none if they are not rows."""
+        return (
+            samples
+            if isinstance(samples, pd.DataFrame)
+            else pd.DataFrame(index=range(len(samples)))
+        )
 
     def most_spikes(self, clock: Clock) -> int:
         """Return about how many spikes a sample makes at most, which sizes the chunks."""

@@ -38,6 +38,11 @@ def regular_trains(rates_hz: ArrayLike, duration_ms: float) -> Floats:
 class RateCoding(Coding):
     """A coding whose values are rates in Hz, at which the inputs fire regularly."""
 
+    WORDS = (
+        "Each input neuron reads one feature and fires regularly: faster for a larger value, and "
+        "fast where a category holds."
+    )
+
     kind: str = "rate"
 
     @classmethod

@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from spikefront.arrays import Bools, Steps
+from spikefront.arrays import Bools, Floats, Steps
 from spikefront.records import Part
 from spikefront.simulation.spikes import FirstSpikes, SpikeTrains
 
@@ -83,6 +83,8 @@ class Readout(Part, ABC):
     SUMS: ClassVar[bool] = False
     #: Whether a silent sample counts as wrong whatever class it is given.
     SILENCE_IS_ERROR: ClassVar[bool] = False
+    #: How it decides, for a reader of the report.
+    WORDS: ClassVar[str] = "The spikes of the outputs give each class a cost, and the lowest wins."
 
     if TYPE_CHECKING:
 
@@ -108,6 +110,15 @@ class Readout(Part, ABC):
     def marks_ms(self) -> tuple[float, ...]:
         """The time at which each class is meant to be signalled, if it has one."""
         return ()
+
+    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
+        """Say what the outputs did in one sample, in which the class `winner` cost least."""
+        counts = [len(train) for train in spikes_ms]
+        if len(counts) != len(self.priority) or len(counts) < 2:
+            return f"Spikes of the outputs: {', '.join(map(str, counts))}."
+        own = counts.pop(winner)
+        others = " to ".join(map(str, sorted({min(counts), max(counts)})))
+        return f"The output “{names[winner]}” wins with {own} spikes; the others have {others}."
 
     def measures(self, spikes: Any, labels: NDArray[np.intp]) -> Measures:
         """Return what can be measured. Nothing is worked out until it is asked for."""
@@ -162,8 +173,17 @@ class _SpikeTimes(Readout, ABC):
 class FirstToFire(_SpikeTimes):
     """One output a class: the first to fire wins."""
 
+    WORDS = "Each class has an output neuron, and the first of them to fire gives the answer."
+
     kind: Literal["first_to_fire"] = "first_to_fire"
     priority: Priority
+
+    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
+        first = f"The output “{names[winner]}” fires first, at {spikes_ms[winner][0]:.4g} ms"
+        others = [(own[0], n) for n, own in enumerate(spikes_ms) if len(own) and n != winner]
+        if not others:
+            return f"{first}; no other fires."
+        return f"{first}; the next is “{names[min(others)[1]]}”, at {min(others)[0]:.4g} ms."
 
     def lateness(self, steps: Steps, dt_ms: float) -> Steps:
         return steps
@@ -176,6 +196,10 @@ class NearestTarget(_SpikeTimes):
     """
 
     SILENCE_IS_ERROR = True
+    WORDS = (
+        "There is one output neuron, and each class has a target time. The class whose target is "
+        "nearest to the output's spike is the answer."
+    )
 
     kind: Literal["nearest_target"] = "nearest_target"
     target_ms: tuple[pydantic.NonNegativeFloat, ...]
@@ -191,6 +215,12 @@ class NearestTarget(_SpikeTimes):
 
     def output_names(self, classes: Sequence[str]) -> list[str]:
         return ["output"]
+
+    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
+        return (
+            f"The output fires at {spikes_ms[0][0]:.4g} ms, nearest to the target of "
+            f"“{names[winner]}”, {self.target_ms[winner]:.4g} ms."
+        )
 
     def target_steps(self, dt_ms: float) -> Steps:
         """Return the target of each class in steps."""
@@ -217,6 +247,7 @@ class MostSpikes(Readout):
     """One output a class: the most spikes win, and of equals the earliest last spike."""
 
     SILENCE_IS_ERROR = True
+    WORDS = "Each class has an output neuron, and the one that fires most often gives the answer."
 
     kind: Literal["most_spikes"] = "most_spikes"
     priority: Priority

@@ -142,6 +142,18 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return plots.plot_network(self.classifier_, ax)
 
+    def _repr_html_inner(self) -> str:
+        """Show the front once there is one, and until then scikit-learn's own diagram."""
+        from spikefront.plots.notebook import front_card
+
+        if not hasattr(self, "result_"):
+            return str(super()._repr_html_inner())
+        return front_card(self.result_, self.chosen_, repr(self))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        shown = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self), **shown}
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

@@ -34,6 +34,15 @@ class Front:
     def __len__(self) -> int:
         return len(self.classifiers)
 
+    def __repr__(self) -> str:
+        size = self.table[self.size]
+        return f"<Front: {len(self)} networks, {self.size} from {size.min():g} to {size.max():g}>"
+
+    def _repr_html_(self) -> str:
+        from spikefront.plots.notebook import front_card
+
+        return front_card(self)
+
     def scored(self, X: Any, y: Any, prefix: str = "test", sample_weight: Any = None) -> Self:
         """Return this front with the measures on further rows. They never affect `choose`."""
         rows = pd.DataFrame([one.measure(X, y, sample_weight) for one in self.classifiers])
@@ -71,6 +80,18 @@ class Front:
         lowest = table[error].min()
         near = table[error] <= lowest + np.sqrt(lowest * (1 - lowest) / self.n_rows)
         return int(table[near].sort_values([self.size, error]).index[0])
+
+    @property
+    def reason(self) -> str:
+        """Why `choose` picks its network, as a sentence."""
+        if len(self) == 1:
+            return "It is the only network that the search kept."
+        if "criterion" in self.table:
+            fit = self.objectives[0].replace("train_", "training ").replace("_", " ")
+            return f"It has the lowest sum of its {fit} and a small price for its size."
+        return (
+            "It is the smallest whose error in training is within one standard error of the lowest."
+        )
 
     @property
     def size(self) -> str:

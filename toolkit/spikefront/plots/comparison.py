@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from spikefront.plots.chart import Axis, Chart, Series
-from spikefront.plots.style import axes, class_colour, short
+from spikefront.plots.names import shortened
+from spikefront.plots.style import axes, class_colour
 
 
 def plot_comparison(
@@ -21,8 +22,9 @@ def plot_comparison(
     sizes = np.array([*fronts["limit"], *summary[size].dropna()] or [1, 10], float).clip(1)
     x = Axis.around(size, [sizes.min(), 1.1 * sizes.max()], log=True)
     series, highest = [], max(summary["error_high"].max(), 0.01)
+    names = shortened(summary["method"], 48)
     for place, row in enumerate(summary.to_dict("records")):
-        name, colour, error = short(row["method"], 48), class_colour(place), row["error"]
+        name, colour, error = names[place], class_colour(place), row["error"]
         if np.isnan(row[size]):
             series.append(Series(np.array(x.ends), np.full(2, error), colour, name, dashed=True))
             continue

@@ -11,7 +11,8 @@ from spikefront.arrays import Floats
 from spikefront.classifier import Classifier
 from spikefront.coding import Decisions
 from spikefront.coding.labels import class_numbers
-from spikefront.plots.style import INK, axes, name_cells, points, short
+from spikefront.plots.names import shortened
+from spikefront.plots.style import INK, axes, name_cells, points
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def plot_confusion(classifier: Classifier, X: Any, y: Any, ax: Axes | None = Non
     for y, x in np.argwhere(counts).tolist() if size >= 4 else ():
         colour = "white" if shares[y, x] > 0.55 else INK
         ax.text(x, y, f"{counts[y, x]:,}", ha="center", va="center", size=size, color=colour)
-    true, predicted = ([short(n, 22) for n in names] for names in (matrix.true, matrix.predicted))
+    true, predicted = shortened(matrix.true, 22), shortened(matrix.predicted, 22)
     name_cells(ax, true, predicted, min(10.0, 0.8 * cell))
     ax.set(xlabel="predicted class", ylabel="true class")
     ax.spines[:].set(visible=True, color="0.8")

@@ -1,6 +1,7 @@
 """A front, and the search that led to it."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from spikefront.errors import SpikefrontError
@@ -16,11 +17,30 @@ _TITLES = {
     "train_spikes": "spikes a decision",
     "train_decision_ms": "decision time (ms)",
 }
+#: The measures that are shown beside the objectives, if the front has them.
+_MEASURES = ("rules", "connections", "train_error", "test_error", "features")
 
 
 def title(column: str) -> str:
     """Return the words for a column of a front's table."""
     return _TITLES.get(column, column.replace("_", " "))
+
+
+def overview(front: Front) -> pd.DataFrame:
+    """Return the main columns of a front's table as text, under their titles."""
+    table, shown = front.table, {}
+    for name in (*front.objectives[1:], *table.filter(_MEASURES), front.objectives[0]):
+        form = "{:,}" if table[name].dtype.kind in "iu" else "{:.4g}"
+        form = "{:.1%}" if name in ("train_error", "test_error", "search_error") else form
+        shown[title(name)] = table[name].map(form.format)
+    return pd.DataFrame(shown)
+
+
+def marks(front: Front, chosen: int | None = None) -> list[list[str]]:
+    """Return for each network whether it is the one `chosen` and the knee, in words."""
+    places = {"chosen": front.choose() if chosen is None else chosen, "knee": front.knee}
+    places = places if len(front) > 1 else {}
+    return [[mark for mark, at in places.items() if at == place] for place in range(len(front))]
 
 
 def front_chart(front: Front, chosen: int | None = None) -> Chart:

@@ -10,7 +10,8 @@ import numpy as np
 from spikefront.arrays import Floats
 from spikefront.classifier import Classifier
 from spikefront.network import Network, Population
-from spikefront.plots.style import BLUE, GREY, ORANGE, number, short
+from spikefront.plots.names import shortened
+from spikefront.plots.style import BLUE, GREY, ORANGE, number
 
 ROLE_COLOURS = {"input": GREY, "hidden": BLUE, "output": ORANGE}
 #: With more connections than this, their labels would cover the diagram.
@@ -71,11 +72,16 @@ def roles(network: Network) -> list[str]:
     return list(np.repeat(list(ROLE_COLOURS), counts).tolist())
 
 
-def captions(classifier: Classifier) -> list[str]:
+def targets(classifier: Classifier, most: int) -> list[tuple[str, float]]:
+    """Return the `shortened` classes of a single output, each with its target time."""
+    return list(zip(shortened(classifier.classes, most), classifier.readout.marks_ms, strict=False))
+
+
+def captions(classifier: Classifier, most: int = 34) -> list[str]:
     """Return the text beside each neuron: its name, and under a single output the target times."""
-    *names, last = map(short, classifier.names)
-    targets = [f"{short(name, 20)}: {number(ms)} ms" for name, ms in classifier.marks_ms]
-    return [*names, "\n".join([last, *targets])]
+    *names, last = shortened(classifier.names, most)
+    times = [f"{name}: {number(ms)} ms" for name, ms in targets(classifier, most)]
+    return [*names, "\n".join([last, *times])]
 
 
 def weight_words(classifier: Classifier) -> str:
@@ -96,11 +102,11 @@ def connections(network: Network) -> list[Connection]:
     return [pairs[pair] for pair in sorted(pairs)]
 
 
-def lay_out(network: Network) -> Layout:
+def lay_out(network: Network, labels_wanted: bool = True) -> Layout:
     """Place a network so that few connections cross and none runs through a neuron."""
     edges = connections(network)
     columns = _columns(network, edges)
-    labelled = len(edges) <= MOST_LABELLED
+    labelled = labels_wanted and len(edges) <= MOST_LABELLED
     tallest = max((42.0 if labelled else 14.0) * len(columns[0]), 32.0 * max(map(len, columns[1:])))
     lines = sum(edge.label().count("\n") + 1 for edge in edges) if labelled else 0
     height = max(120.0, tallest, 15.0 * lines)

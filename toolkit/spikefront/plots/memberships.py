@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 
 from spikefront.classifier import Classifier
 from spikefront.plots.chart import Axis, Chart, Series
-from spikefront.plots.style import GREY, axes, class_colour, legend, short
+from spikefront.plots.names import shortened
+from spikefront.plots.style import GREY, axes, class_colour, legend
 
 _MOST_PANELS = 36
 _MOST_NAMED_CLASSES = 12
@@ -53,16 +54,17 @@ def plot_memberships(classifier: Classifier, ax: Axes | None = None) -> Axes:
     ax.set_axis_off()
     place = ax.get_subplotspec()
     assert place is not None
-    named = [short(label, 24) for label in classifier.classes[:_MOST_NAMED_CLASSES]]
+    named = shortened(classifier.classes, 24)[:_MOST_NAMED_CLASSES]
     # The given axes become a strip for the legend, above the panels.
     strip = 0.15 * math.ceil(len(named) / (n_columns + 1)) + 0.2 * bool(left_out)
     grid = place.subgridspec(n_lines + 1, n_columns, height_ratios=[strip] + [1] * n_lines)
     ax.set_subplotspec(grid[0, :])
+    titles = shortened((axis.title for axis in shown), 28)
     for index, axis in enumerate(shown):
         bells = [Series(c.centre + c.width * BELL[0], BELL[1], c.colour) for c in found[axis]]
         degree = Axis("" if index % n_columns else "membership", 0, 1.05, whole=True)
         panel = Chart(axis, degree, bells).draw(ax.figure.add_subplot(grid[n_columns + index]))
-        panel.xaxis.label.set(text=short(axis.title, 28), size=9)
+        panel.xaxis.label.set(text=titles[index], size=9)
         panel.yaxis.label.set(size=8, color=GREY)
         panel.tick_params(labelsize=8)
     legend(

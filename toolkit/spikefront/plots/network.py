@@ -12,19 +12,10 @@ from spikefront.classifier import Classifier, as_classifier
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.network import Network
 from spikefront.plots import layout
-from spikefront.plots.style import (
-    GREY,
-    INK,
-    LETTER,
-    axes,
-    literal,
-    longest,
-    name_cells,
-    points,
-    short,
-)
+from spikefront.plots.names import longest, shortened
+from spikefront.plots.style import GREY, INK, LETTER, axes, literal, name_cells, points
 
-_STYLES = ("auto", "graph", "matrix")
+_STYLES = ("auto", "graph", "outline", "matrix")
 _NAME_SIZE = 9.5
 _SMALLEST_TEXT = 3.5
 _SIGNED = LinearSegmentedColormap.from_list("weights", ["#f2a566", "white", "#7fb2e0"])
@@ -33,31 +24,31 @@ _SIGNED = LinearSegmentedColormap.from_list("weights", ["#f2a566", "white", "#7f
 def plot_network(
     classifier: Classifier,
     ax: Axes | None = None,
-    style: Literal["auto", "graph", "matrix"] = "auto",
+    style: Literal["auto", "graph", "outline", "matrix"] = "auto",
 ) -> Axes:
     """Draw a network with its feature names, weights and delays.
 
-    The ``"graph"`` labels up to 30 connections, and beyond that shows weights by line width alone.
-    The ``"matrix"`` has a cell for each connection. ``"auto"`` is the graph while it has labels.
+    The ``"graph"`` labels up to 30 connections, and beyond that is the ``"outline"``, which shows
+    weights by line width alone. The ``"matrix"`` has a cell for each connection. ``"auto"`` is the
+    graph while it has labels.
     """
     if style not in _STYLES:
         raise SpikefrontError(f"Unknown style {style!r}. {suggestion(style, _STYLES)}")
     network, names = as_classifier(classifier).network, classifier.names
     if style == "matrix" or (style == "auto" and network.n_connections > layout.MOST_LABELLED):
-        ax = _matrix(network, [short(name) for name in names], ax)
+        ax = _matrix(network, shortened(names), ax)
         key = f"{layout.weight_words(classifier)} · delay (ms)"
     else:
-        ax = _graph(network, layout.captions(classifier), ax)
-        labelled = network.n_connections <= layout.MOST_LABELLED
-        key = layout.weight_words(classifier) + (" · delay" if labelled else " as line width")
+        plan = layout.lay_out(network, labels_wanted=style != "outline")
+        ax = _graph(plan, layout.roles(network), layout.captions(classifier), ax)
+        key = layout.weight_words(classifier) + (" · delay" if plan.labels else " as line width")
     caption = f"{key}; blue is positive, orange negative"
     ax.set_xlabel(caption, color=GREY, size=min(8.5, points(ax)[0] / 36), **literal())
     ax.spines[:].set_visible(False)
     return ax
 
 
-def _graph(network: Network, names: list[str], ax: Axes | None) -> Axes:
-    plan, roles = layout.lay_out(network), layout.roles(network)
+def _graph(plan: layout.Layout, roles: list[str], names: list[str], ax: Axes | None) -> Axes:
     sides = ([names[n] for n in plan.places if roles[n] == role] for role in ("input", "output"))
     left, right = (2.5 * layout.RADIUS + _NAME_SIZE * LETTER * longest(side) for side in sides)
     width = left + plan.width + right

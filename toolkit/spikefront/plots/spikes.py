@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from spikefront.classifier import Classifier
 from spikefront.network import Network
 from spikefront.plots.activity import Activity, activity
-from spikefront.plots.layout import ROLE_COLOURS, roles
+from spikefront.plots.layout import ROLE_COLOURS, roles, targets
+from spikefront.plots.names import short, shortened
 from spikefront.plots.style import (
     BLUE,
     GREY,
@@ -19,7 +20,6 @@ from spikefront.plots.style import (
     literal,
     number,
     points,
-    short,
 )
 from spikefront.simulation import Simulator
 
@@ -35,7 +35,7 @@ def plot_spikes(classifier: Classifier, row: Any, ax: Axes | None = None) -> Axe
     colours = [ROLE_COLOURS[role] for role in roles(classifier.network)]
     ax.eventplot(shown.spikes_ms, colors=colours, linelengths=0.75, linewidths=1.8)
     size = min(9.0, 0.8 * points(ax)[1] / len(names))
-    ax.set_yticks(range(len(names)), [short(name) for name in names], size=size, **literal())
+    ax.set_yticks(range(len(names)), shortened(names), size=size, **literal())
     ax.set(ylim=(len(names) - 0.4, -0.6), xlim=shown.time.ends, xlabel=shown.time.title)
     ax.grid(axis="y", color=PALE, lw=0.5)
     ax.set_axisbelow(True)
@@ -49,8 +49,8 @@ def plot_potentials(classifier: Classifier, row: Any, ax: Axes | None = None) ->
     # Many resets of many hidden neurons would hide the outputs.
     for place in range(network.n_hidden if classifier.readout.ONCE else 0):
         series += shown.curve(place, "0.72", "" if place else "hidden", width=0.9)
-    for place, name in enumerate(classifier.names[-network.n_outputs :]):
-        series += shown.curve(network.n_hidden + place, class_colour(place), short(name, 24))
+    for place, name in enumerate(shortened(classifier.names[-network.n_outputs :], 24)):
+        series += shown.curve(network.n_hidden + place, class_colour(place), name)
     return _with_targets(shown.chart(series).draw(axes(ax, 7.5), **_BESIDE), classifier)
 
 
@@ -72,8 +72,8 @@ def plot_response(simulator: Simulator, ax: Axes | None = None) -> Axes:
 
 
 def _with_targets(ax: Axes, classifier: Classifier) -> Axes:
-    for name, time in classifier.marks_ms:
+    for name, time in targets(classifier, 16):
         ax.axvline(time, color=GREY, ls=":", lw=0.9)
-        text = ax.text(time, 1.0, short(name, 16), size=8, color=GREY, **literal())
+        text = ax.text(time, 1.0, name, size=8, color=GREY, **literal())
         text.set(transform=ax.get_xaxis_transform(), ha="center", va="bottom")
     return ax

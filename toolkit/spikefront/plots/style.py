@@ -1,7 +1,8 @@
 """What all plots share: colours, axes, users' text, and files."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+import io
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 
 from spikefront import files, thread_warnings
 from spikefront.errors import SpikefrontError, suggestion
+from spikefront.plots.names import longest
 
 BLUE, ORANGE, GREEN, INK, GREY, PALE = (
     "#2166ac",
@@ -31,6 +33,7 @@ _CLASS_COLOURS = (BLUE, ORANGE, GREEN, *map(to_hex, mpl.colormaps["tab20"](np.r_
 LETTER = 0.6
 _DPI = 150
 _LARGEST_INCHES = 40.0
+_MOST_PIXELS = 900
 # Matplotlib's own font has no Chinese, Japanese or Korean.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 
@@ -94,11 +97,6 @@ def name_cells(ax: Axes, down: Sequence[str], across: Sequence[str], size: float
     ax.tick_params(length=0)
 
 
-def longest(texts: Iterable[str]) -> int:
-    """Return the number of letters in the longest line."""
-    return max((len(line) for text in texts for line in text.split("\n")), default=0)
-
-
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> None:
     """Add a legend of users' names, of which Matplotlib would read ``$`` and a leading ``_``."""
     made = ax.legend(
@@ -106,14 +104,6 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> N
     )
     for text, (_, name) in zip(made.get_texts(), entries, strict=True):
         text.set(text=name, **literal())
-
-
-@lru_cache(maxsize=4096, typed=True)
-def short(label: object, most: int = 34) -> str:
-    """Return a label on one line, with its middle left out if it is long."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in str(label)).split())
-    tail = (most - 1) // 2
-    return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
 
 
 def class_colour(place: int) -> str:
@@ -133,10 +123,8 @@ def save(figure: Any, path: str | Path) -> None:
         raise SpikefrontError(
             f"{path}: the ending names no picture format. {suggestion(path.suffix, endings)}"
         )
-    # One warning for each letter would bury a run's output; the picture shows a box.
-    lacking_glyphs = "Glyph .* missing from|Matplotlib currently does not"
-    with files.replacing(path) as draft, thread_warnings.filtered("ignore", lacking_glyphs):
-        figure.savefig(draft, dpi=_DPI)
+    with files.replacing(path) as draft:
+        _print(figure, draft, dpi=_DPI)
 
 
 def write(path: str | Path, plot: Callable[..., Axes], *arguments: Any, **options: Any) -> None:
@@ -144,3 +132,19 @@ def write(path: str | Path, plot: Callable[..., Axes], *arguments: Any, **option
     figure = _FittedFigure(layout="constrained")
     plot(*arguments, ax=figure.add_subplot(), **options)
     save(figure, path)
+
+
+def png(plot: Callable[..., Axes]) -> bytes:
+    """Like `write`, for a small picture in memory."""
+    figure, picture = _FittedFigure(layout="constrained"), io.BytesIO()
+    plot(ax=figure.add_subplot())
+    _print(
+        figure, picture, format="png", dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches()))
+    )
+    return picture.getvalue()
+
+
+def _print(figure: Any, target: Any, **options: Any) -> None:
+    # One warning for each letter would bury a run's output; the picture shows a box.
+    with thread_warnings.filtered("ignore", "Glyph .* missing from|Matplotlib currently does not"):
+        figure.savefig(target, **options)

@@ -1,6 +1,7 @@
 """Error against bits, mismatch and jitter."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,11 @@ from spikefront.plots.chart import Axis, Chart, Series
 from spikefront.plots.style import GREY, ORANGE, axes, split
 
 _TITLES = {"bits": "bits of a weight", "mismatch": "mismatch of weights", "jitter": "input jitter"}
-_LEVELS = {"none": ("as stored", GREY), "hardware": ("on the hardware's chips", ORANGE)}
+#: The two are often equal, so one is a band on which the other shows.
+_LEVELS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "none": ("as stored", GREY, {"width": 5, "dashed": False, "opacity": 0.35}),
+    "hardware": ("on its chips", ORANGE, {}),
+}
 
 
 def tolerance_charts(table: pd.DataFrame) -> list[Chart]:
@@ -23,9 +28,10 @@ def tolerance_charts(table: pd.DataFrame) -> list[Chart]:
         places = np.arange(len(words), dtype=float)
         axis = Axis.around(_TITLES[name], places, words=words)
         series = [Series(places, curves[name]["error"].to_numpy(), marker="dot")]
-        for level, (label, colour) in _LEVELS.items():
+        for level, (label, colour, style) in _LEVELS.items():
             for value in curves[level]["error"] if level in curves else ():
-                series.append(axis.level(value, colour, label if name == drawn[-1] else ""))
+                line = axis.level(value, colour, label if name == drawn[-1] else "")
+                series.insert(-1, replace(line, **style))
         charts.append(Chart(axis, replace(error, title="") if charts else error, series))
     return charts
 

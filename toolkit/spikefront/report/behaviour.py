@@ -14,7 +14,9 @@ from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.plots.activity import Activity, activities
 from spikefront.plots.confusion import Confusion, confusion
+from spikefront.plots.layout import targets
 from spikefront.plots.style import number
+from spikefront.report.effects import Trials
 from spikefront.report.typical import typical_rows
 
 #: Rows times networks in the confusion matrices of one part of the data.
@@ -46,8 +48,12 @@ class Behaviour:
         for name, (samples, labels) in self._parts.items():
             rows = np.sort(rng.choice(len(samples), min(most, len(samples)), replace=False))
             self._drawn[name] = samples.take(rows), labels[rows]
-        table, labels = self._parts["training"]
+        training, labels = self._parts["training"]
+        table = first.coding.table(training)
+        self.trials = Trials(front, table, labels)
         counts = np.bincount(labels + 1)[1:]
+        #: The error of always giving the commonest class, on the last part of the data.
+        self.guessing = np.mean([*self._parts.values()][-1][1] != counts.argmax())
         commonest = np.argsort(-counts, kind="stable")[:_MOST_SAMPLED_CLASSES]
         wanted = sorted(commonest[counts[commonest] > 0].tolist())
         #: For each class that has one, a made-up row and whether it comes from that class's own.
@@ -67,26 +73,27 @@ class Behaviour:
 
     def samples(self, classifier: Classifier, neurons: list[int]) -> Iterator[dict[str, Any]]:
         """Yield the spikes and potentials of `neurons` for each typical row."""
+        classes, n_outputs = [*map(str, classifier.classes)], classifier.network.n_outputs
+        points = _POINTS // (self._n_networks * max(1, len(self.typical)))
         each = activities(classifier, self._rows), *classifier.decide(self._rows)
         for (true, (_, is_own)), shown, given, tied, silent in zip(
             self.typical.items(), *each, strict=True
         ):
-            name = f"“{classifier.classes[true]}”"
             verdict = (
-                f"A made-up row that is typical of {name} is "
+                f"A made-up row that is typical of “{classes[true]}” is "
                 if is_own
-                else f"{name} has too few different rows to show their average. A row made up from "
-                "the chosen network's answers is "
+                else f"“{classes[true]}” has too few different rows to show their average. A row "
+                "made up from the chosen network's answers is "
             )
-            answer = classifier.classes[given]
-            verdict += "classified correctly" if given == true else f"taken for “{answer}”"
+            verdict += "classified correctly" if given == true else f"taken for “{classes[given]}”"
             if silent:
                 verdict += ", because no output fires"
-                verdict += "; that counts as an error" * classifier.silence_is_error
-            verdict += ", by the rule for ties." if tied else "."
-            points = _POINTS // (self._n_networks * len(self.typical))
-            targets = [(shown.time.place(ms), name) for name, ms in classifier.marks_ms]
-            yield {"verdict": verdict, "targets": targets, **_lanes(shown, neurons, points)}
+                verdict += "; that counts as an error." if classifier.silence_is_error else "."
+            else:
+                verdict += ", by the rule for ties. " if tied else ". "
+                verdict += classifier.readout.account(classes, shown.spikes_ms[-n_outputs:], given)
+            marked = [(shown.time.place(ms), name) for name, ms in targets(classifier, 14)]
+            yield {"verdict": verdict, "targets": marked, **_lanes(shown, neurons, points)}
 
 
 def _lanes(shown: Activity, neurons: list[int], points: int) -> dict[str, Any]:
@@ -105,7 +112,7 @@ def _lanes(shown: Activity, neurons: list[int], points: int) -> dict[str, Any]:
     encoded = dict(zip(traced + n_inputs, _bytes((values - low) / span, stride), strict=True))
     return {
         "ends_ms": shown.time.ends,
-        "ticks": shown.time.ticks(most=7),
+        "ticks": shown.time.ticks(most=6),
         "step_ms": float(time[min(stride, len(time) - 1)]),
         "key": "Bars are spikes"
         + ", and dashed horizontal lines thresholds" * (level is not None)

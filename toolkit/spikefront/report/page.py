@@ -8,20 +8,21 @@ from typing import Any
 
 import jinja2
 import numpy as np
-import pandas as pd
 
 from spikefront import __version__, files
 from spikefront.classifier.tolerance import in_words
 from spikefront.data import Dataset
 from spikefront.evolution import Front
 from spikefront.plots import layout, memberships, style
-from spikefront.plots.front import front_chart, progress_chart, title
+from spikefront.plots.front import front_chart, marks, overview, progress_chart
+from spikefront.plots.names import longest, shortened
 from spikefront.plots.tolerance import tolerance_charts
 from spikefront.report.behaviour import Behaviour
+from spikefront.runs.results import network_names
 
-_SCRIPTS = ("activity", "page")
-#: The measures that are shown beside the objectives, if the front has them.
-_MEASURES = ("rules", "connections", "train_error", "test_error", "features")
+_SCRIPTS = ("activity", "pointing", "page")
+#: The room on a printed page for a diagram, and for the names on one side of it, in pixels.
+_PRINTED_HEIGHT, _PRINTED_NAMES = 800, 170
 
 
 def write_report(path: str | Path, front: Front, dataset: Dataset, command: str) -> None:
@@ -38,23 +39,25 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
     command
         What repeats the run.
     """
-    chosen, behaviour, history = front.choose(), Behaviour(front, dataset), front.history
-    shown = [name for name in _MEASURES if name in front.table]
-    columns = dict.fromkeys([*front.objectives[1:], *shown, front.objectives[0]])
-    table = pd.DataFrame({title(name): _formatted(front.table[name]) for name in columns})
-    networks = []
-    for place, classifier in enumerate(front.classifiers):
-        plan = layout.lay_out(classifier.network)
+    behaviour, history = Behaviour(front, dataset), front.history
+    table = overview(front)
+    networks: list[dict[str, Any]] = []
+    each = front.classifiers, marks(front), network_names(len(front)), table.to_dict("records")
+    for classifier, own_marks, file, measures in zip(*each, strict=True):
+        plan, is_chosen = layout.lay_out(classifier.network), len(networks) == front.choose()
         # In reading order, which the arrow keys follow.
         neurons = sorted(plan.places, key=plan.places.__getitem__)
         networks.append(
             {
                 "classifier": classifier,
-                "marks": ["chosen"] * (place == chosen) + ["knee"] * (place == front.knee),
-                "measures": table.iloc[place].to_dict(),
+                "title": " ".join([f"Network {len(networks)}", *(f"({m})" for m in own_marks)]),
+                "marks": own_marks,
+                "file": file,
+                "measures": measures,
                 "plan": plan,
                 "neurons": neurons,
-                "confusions": behaviour.confusions(classifier, whole=place == chosen),
+                "effects": behaviour.trials.effects(classifier, is_chosen),
+                "confusions": behaviour.confusions(classifier, whole=is_chosen),
                 "samples": list(behaviour.samples(classifier, neurons)),
             }
         )
@@ -64,6 +67,8 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         dataset=dataset,
         command=command,
         networks=networks,
+        chosen=front.choose(),
+        guessing=behaviour.guessing,
         sampled=[front.chosen.classes[label] for label in behaviour.typical],
         errors=front_chart(front),
         tolerance=tolerance_charts(front.tolerance) if len(front.tolerance) else [],
@@ -86,7 +91,14 @@ def _render(**values: Any) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.globals |= {"layout": layout, "memberships": memberships, "style": style, "zip": zip}
-    templates.filters |= {"in_words": in_words, "numbers": _numbers, "short": style.short}
+    templates.filters |= {
+        "class_colour": style.class_colour,
+        "in_words": in_words,
+        "longest": longest,
+        "numbers": _numbers,
+        "printed_size": _printed_size,
+        "shortened": shortened,
+    }
     return templates.get_template("report.html.j2").render(
         script=script,
         # The page's security policy lets this script run and no other.
@@ -96,10 +108,11 @@ def _render(**values: Any) -> str:
     )
 
 
-def _formatted(column: "pd.Series[Any]") -> list[str]:
-    is_error = column.name in ("train_error", "test_error")
-    form = "{:.1%}" if is_error else "{:,}" if column.dtype.kind in "iu" else "{:.4g}"
-    return [form.format(value) for value in column]
+def _printed_size(captions: list[str], neurons: list[int]) -> float:
+    """Return the largest font, in pixels, in which a column of wrapped names fits a page."""
+    sizes, names = np.geomspace(11, 0.5, 40), [captions[neuron] for neuron in neurons]
+    lines = np.ceil(style.LETTER * 1.15 * sizes * longest(names) / _PRINTED_NAMES)
+    return float(sizes[np.argmax(1.15 * sizes * lines * len(names) <= _PRINTED_HEIGHT)].round(1))
 
 
 def _numbers(*coordinates: Any) -> str:
