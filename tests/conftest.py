@@ -45,14 +45,15 @@ def random_classifier():
             target = rng.integers(n_inputs, first + n_outputs)
             pairs.add((rng.integers(min(target, first)), target))
         source, target = np.repeat(sorted(pairs), 1 + (rng.random(size) < 0.2), axis=0).T
-        firing_weight = sf.Simulator(neuron, 30).response.firing_weight
+        dt_ms = sf.Neuron.load(neuron).dt_ms or 0.1
+        firing_weight = sf.Simulator(neuron, 30, dt_ms).response.firing_weight
         weight = rng.uniform(-0.5, 1.6, len(source)) * firing_weight
         delay_ms = rng.uniform(0, 4, len(source))
         return sf.FirstSpikeClassifier(
             classes=classes,
             coding=coding,
             duration_ms=30,
-            dt_ms=0.1,
+            dt_ms=dt_ms,
             neuron=neuron,
             network=sf.Network(n_inputs, n_hidden, n_outputs, source, target, weight, delay_ms),
             readout=NearestTarget(target_ms=(5.0 + 2 * np.arange(len(classes))).tolist())

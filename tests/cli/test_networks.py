@@ -1,6 +1,7 @@
 """The commands that take a saved network."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,14 @@ def test_export_writes_a_file_or_standard_output(spikefront, finished, to, write
     assert spikefront("export", network, "--to", to, "--out", "new/file").status == 0
     assert Path("new/file").read_text() == write(sf.load(network))
     assert spikefront("export", network, "--to", to).out == Path("new/file").read_text()
+
+
+def test_integer_export_says_how_well_it_agrees(spikefront, finished):
+    done = spikefront("export", finished[0], "--to", "c", "--integer", "--name", "iris")
+    assert "int iris_predict(const int32_t row[IRIS_PREDICT_N_COLUMNS]);" in done.out
+    assert re.search(r"class for (99|100)\.\d+% of 20,000 .* \d+ bytes of flash", done.err)
+    done = spikefront("export", finished[0], "--to", "brian2", "--integer")
+    assert (done.status, done.out, "are for --to c" in done.err) == (1, "", True)
 
 
 def test_export_does_not_overwrite_its_network(spikefront, finished):

@@ -1,10 +1,10 @@
 import ctypes
-import os
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from c_files import COMPILER, Compiled, expected
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import exprel
@@ -12,47 +12,10 @@ from scipy.special import exprel
 import spikefront as sf
 from spikefront.equations import syntax
 from spikefront.export import to_c
-from spikefront.export.c import _FUNCTIONS, string
+from spikefront.export.c import _FUNCTIONS
+from spikefront.export.c_source import string
 
-COMPILER = [os.environ.get("CC", "cc"), "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 REASONS = ["spike", "tie", "silence"]
-
-
-class Compiled:
-    def __init__(self, classifier, folder, *flags):
-        self.coding, self.source = classifier.coding, folder / "network.c"
-        self.source.write_text(to_c(classifier), encoding="ascii")
-        built = folder / f"network{len(flags)}.so"
-        command = [*COMPILER, *flags, "-O1", "-shared", "-fPIC", self.source, "-o", built, "-lm"]
-        subprocess.run(command, check=True)
-        self.library = ctypes.CDLL(str(built))
-        self.library.predict_category.restype = ctypes.c_double
-
-    def strings(self, name, count):
-        return [text.decode() for text in (ctypes.c_char_p * count).in_dll(self.library, name)]
-
-    def category(self, column, text):
-        return self.library.predict_category(
-            column, text.encode() if isinstance(text, str) else None
-        )
-
-    def decide(self, X):
-        answers = []
-        for row in X[list(self.coding.columns)].itertuples(index=False):
-            values = [
-                self.category(place, value) if name in self.coding.text_columns else value
-                for place, (name, value) in enumerate(zip(self.coding.columns, row, strict=True))
-            ]
-            array, reason = (ctypes.c_double * len(values))(*values), ctypes.c_int()
-            label = self.library.predict_why(array, ctypes.byref(reason))
-            assert self.library.predict(array) == label
-            answers.append((label, reason.value))
-        return answers
-
-
-def expected(classifier, X):
-    label, tied, silent = classifier.decide(X)
-    return list(zip(label.tolist(), (tied + 2 * silent).tolist(), strict=True))
 
 
 @pytest.mark.parametrize("one_output", [False, True])
@@ -122,7 +85,7 @@ def test_every_function_of_equations_is_right(race, tmp_path):
     answers = Compiled(classifier, tmp_path).decide(rows)
     assert answers == list(zip(second <= first, second == first, strict=True))
     assert set(answers) == {(0, 0), (1, 0), (1, 1)}
-    library = (tmp_path / "network0.so").read_bytes()
+    library = Compiled(classifier, tmp_path).built.read_bytes()
     assert not any(name in library for name in (b"\0expm1", b"\0log1p"))  # avr-libc lacks them.
     if shutil.which("avr-gcc"):
         (tmp_path / "main.c").write_text("int main(void) { return 0; }")

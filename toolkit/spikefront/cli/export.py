@@ -4,23 +4,34 @@ import sys
 from argparse import Namespace
 
 from spikefront import files
+from spikefront.classifier import Classifier
 from spikefront.cli.console import note
 from spikefront.cli.output import writing
 from spikefront.cli.predict import network_file
 from spikefront.errors import SpikefrontError
-from spikefront.export import to_brian2, to_c
+from spikefront.export import to_brian2, to_c, to_integer_c
 from spikefront.loading import load
 
 
 def export(args: Namespace) -> None:
     """Write a network as source code."""
+    if args.to != "c" and (args.integer or args.name is not None):
+        raise SpikefrontError(f"--integer and --name are for --to c, not for --to {args.to}.")
     source = network_file(args.network)
-    text = {"brian2": to_brian2, "c": to_c}[args.to](load(source))
     if args.out is None:
-        sys.stdout.write(text)
+        sys.stdout.write(_text(args, load(source)))
         return
     if args.out.exists() and args.out.samefile(source):
         raise SpikefrontError(f"{args.out} is the network itself. Choose another --out.")
+    text = _text(args, load(source))
     with writing(args.out, "export", args.force):
         files.write_text(args.out, text)
     note(f"Wrote {args.out}.")
+
+
+def _text(args: Namespace, classifier: Classifier) -> str:
+    if args.integer:
+        file = to_integer_c(classifier, args.name)
+        note(str(file))
+        return file.source
+    return to_c(classifier, args.name) if args.to == "c" else to_brian2(classifier)

@@ -89,6 +89,8 @@ def build_parser() -> ArgumentParser:
     _network_argument(export)
     export.add_argument("--to", choices=["brian2", "c"], required=True, help="the kind of file")
     export.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    export.add_argument("--integer", action="store_true", help="C with no floating point")
+    export.add_argument("--name", metavar="PREFIX", help="begin every symbol of the C file so")
     _force_option(export, "export")
 
     models = command("models", "models:list_models", "list the built-in models, or check a file")

@@ -1,12 +1,13 @@
 """An evolved classifier as one C99 file."""
 
-import math
 import re
 
 from spikefront.classifier import Classifier
 from spikefront.codegen.program import first_spike_program
-from spikefront.errors import SpikefrontError
+from spikefront.export.c_source import c_source, text_tables, used
 from spikefront.export.deployed import Deployed
+from spikefront.export.integer.checking import IntegerC
+from spikefront.export.integer.rows import integer_rows
 
 #: The functions of equations that <math.h> lacks or names otherwise: parameters, and a body.
 #: avr-libc has no expm1 or log1p. Their quotients here cancel the error of rounding u.
@@ -35,23 +36,21 @@ _FUNCTIONS = {
 }
 
 
-def to_c(classifier: Classifier) -> str:
+def to_c(classifier: Classifier, name: str | None = None) -> str:
     """Return a C99 file whose function ``predict`` gives the classifier's predictions.
 
-    It needs only the C library, uses no heap, and keeps all its tables constant.
+    It needs only the C library, uses no heap, and keeps all its tables constant. With a `name`
+    such as ``"wine"``, the function is ``wine_predict``, and every other symbol begins so too.
     """
-    deployed = Deployed(classifier, "c", "c")
+    deployed = Deployed(classifier, "C", "c")
     program = first_spike_program(classifier.neuron, classifier.dt_ms, centred=True)
-    if program.noisy:
-        raise SpikefrontError(
-            f"{classifier.neuron.origin} has noise, which the C file cannot draw. Export to "
-            "brian2, or take it out: classifier.replace(neuron=classifier.neuron.without_noise())."
-        )
-    bodies = {name: _used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
+    bodies = {name: used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
     called = re.findall(r"\bsf_(\w+)", " ".join(line for body in bodies.values() for line in body))
-    return deployed.render(
-        "c/network.j2",
-        {"string": string, "real": real},
+    return c_source(
+        deployed,
+        "c/float.j2",
+        name,
+        **text_tables(deployed),
         table=deployed.table,
         program=program,
         bodies=bodies,
@@ -62,25 +61,10 @@ def to_c(classifier: Classifier) -> str:
     )
 
 
-def _used(lines: list[str]) -> list[str]:
-    """Drop definitions that nothing reads, of which a compiler would warn."""
-    kept: list[str] = []
-    read: set[str] = set()
-    for line in reversed(lines):
-        defined = re.match(r"const Real (\w+) =", line)
-        if not defined or defined[1] in read:
-            kept.append(line)
-            read.update(re.findall(r"\w+", line))
-    return kept[::-1]
+def to_integer_c(classifier: Classifier, name: str | None = None) -> IntegerC:
+    """Like `to_c`, with no floating point. The result holds the ``source``, and how well it agrees.
 
-
-def string(text: object) -> str:
-    """Return a C literal of UTF-8 text, in plain ASCII that holds no trigraph or comment mark."""
-    data = str(text).encode(errors="replace")
-    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\?*' else f"\\{b:03o}" for b in data)
-    return f'"{"".join(plain)}"'
-
-
-def real(value: float) -> str:
-    """Return a C literal that reads back as the same double."""
-    return repr(float(value)) if math.isfinite(value) else str(value).replace("inf", "INFINITY")
+    The neuron must be linear, or have a state of whole numbers. The file is compiled and run on
+    inputs that span the coding, and refused if it does not give the classifier's classes.
+    """
+    return integer_rows(Deployed(classifier, "integer C", "integer"), name)

@@ -1,5 +1,6 @@
 """The one description of a deployed network, from which each target fills a template."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -49,6 +50,12 @@ class Deployed:
             self._parts[role] = f"{folder}/parts/{part.kind}.j2"
             if self._parts[role] not in self._templates.list_templates():
                 raise self.refusal(f"the {role} {part.kind!r}")
+        if classifier.neuron.is_noisy and target != "brian2":
+            without = "classifier.replace(neuron=classifier.neuron.without_noise())"
+            raise self.refusal(
+                f"the neuron {classifier.neuron.name!r}, which has noise",
+                f"Export to brian2, or take it out: {without}.",
+            )
         network, clock = classifier.network, classifier.clock
         circuit = Circuit.of(network, [stored.pathway for stored in classifier.pathways])
         population, delay = Population.of([network]), clock.delay_steps(network.delay_ms)
@@ -73,12 +80,17 @@ class Deployed:
     def first_terminals(self) -> list[int]:
         """The place in `plain` at which each hidden and output neuron begins, and the end."""
         network, targets = self.classifier.network, [terminal[1] for terminal in self.plain]
-        return list(np.searchsorted(targets, range(network.n_inputs, network.n_neurons + 1)))
+        return [bisect_left(targets, n) for n in range(network.n_inputs, network.n_neurons + 1)]
+
+    @property
+    def coding(self) -> Coding:
+        """The encoder, for the templates of a table's rows."""
+        return Coding.of(self.classifier.coding)
 
     @cached_property
     def table(self) -> Table:
         """The coding of a table's rows."""
-        coding, table = Coding.of(self.classifier.coding), Table([], [], [])
+        coding, table = self.coding, Table([], [], [])
         codes: dict[int, dict[str, int]] = {}
         for channel, column in zip(coding.channels, coding.features.tolist(), strict=True):
             code = -1
@@ -96,10 +108,13 @@ class Deployed:
             table.spellings.extend(entry for entry in spelled if entry[1].casefold() in needed)
         return table
 
-    def refusal(self, what: str) -> SpikefrontError:
+    def refusal(self, what: str, advice: str = "") -> SpikefrontError:
         """Return the error for something that the target cannot express."""
-        advice = "" if self.target == "brian2" else " Export this classifier to brian2."
-        return SpikefrontError(f"The export to {self.target} cannot express {what}.{advice}")
+        if not advice and self.target != "brian2":
+            advice = "Export this classifier to brian2."
+        return SpikefrontError(
+            f"The export to {self.target} cannot express {what}. {advice}".strip()
+        )
 
     def render(self, template: str, filters: dict[str, Callable[..., str]], **values: Any) -> str:
         """Fill a template. Users' text must pass through a filter that makes a literal of it."""

@@ -8,6 +8,7 @@ from spikefront.classifier import Classifier
 from spikefront.data import MISSING, known_categories
 from spikefront.equations import syntax
 from spikefront.export.deployed import Deployed, wrapped
+from spikefront.export.pynn import pynn_values
 from spikefront.runs.spreadsheets import PREDICTION_HEADER, prediction_lines
 from spikefront.simulation.clock import nearest_steps
 from spikefront.simulation.stock_trains import synapse_model
@@ -23,11 +24,18 @@ def to_brian2(classifier: Classifier) -> str:
     It runs as ``python FILE DATA.csv``, on a plain CSV file with a header.
     """
     deployed = Deployed(classifier, "brian2", "python")
-    texts = [text for model in classifier.models for text in model.code.parameters.values()]
+    models: list[Any] = [classifier.neuron.code, *(chain for chain, _ in deployed.pathways)]
+    texts = [text for model in models for text in model.parameters.values()]
     units = {name for text in texts for name in syntax.names_in(syntax.parse_expression(text))}
     return script(
         deployed, units=sorted(units), StockNetwork=StockNetwork, synapse_model=synapse_model
     )
+
+
+def to_pynn(classifier: Classifier) -> str:
+    """Like `to_brian2`, for PyNN. The neuron's equations must be those of a standard cell."""
+    deployed = Deployed(classifier, "pynn", "python")
+    return script(deployed, **pynn_values(deployed))
 
 
 def script(deployed: Deployed, **values: Any) -> str:
