@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 import spikefront as sf
-from spikefront.errors import ModelError
-from spikefront.learning.gradient import ResponseCurve, spike_time_gradient
+from spikefront.learning.gradient import FromEquations, ResponseCurve, spike_time_gradient
 from spikefront.network import Population
 
 END_MS = 40.0
@@ -45,7 +44,7 @@ def differences(function, network, name):
 def gradient(simulator, network, input_ms, pull, samples=None):
     inputs = simulator.clock.spike_steps(np.transpose(input_ms))
     spikes = simulator.first_steps(Population.of([network]), inputs, hidden=True)
-    curve = ResponseCurve.required(simulator)
+    curve = ResponseCurve.exact(simulator)
     return spike_time_gradient(simulator, curve, network, inputs, spikes, np.float32(pull), samples)
 
 
@@ -118,10 +117,100 @@ def test_a_choice_of_samples_gives_their_columns():
 def test_a_measured_kernel_follows_the_rise_of_the_exact_one():
     simulator = sf.Simulator("srm_alpha")
     measured = ResponseCurve.measured(simulator, simulator.response.firing_weight)
-    exact = ResponseCurve.required(simulator)
+    exact = ResponseCurve.exact(simulator)
     np.testing.assert_allclose(measured.height[10:80], exact.height[10:80], rtol=0.02)
 
 
-def test_a_nonlinear_neuron_is_refused():
-    with pytest.raises(ModelError, match="need a linear neuron"):
-        ResponseCurve.required(sf.Simulator("izhikevich"))
+#: Each with a weight that fires it within a few ms.
+NONLINEAR = {
+    "an upstroke": (sf.Neuron.load("adex"), 3.0),
+    "conductances, and a threshold of two comparisons": (
+        {
+            "equations": """dv/dt = (-v + g_e*(4 - v) + g_i*(-1 - v)) / (8*ms) : 1
+                         dg_e/dt = -g_e / (5*ms) : 1
+                         dg_i/dt = -g_i / (9*ms) : 1""",
+            "on_input": "g_e += w*int(w > 0); g_i -= w*int(w < 0)",
+            "threshold": "g_i < 50 and v > 1",
+        },
+        1.5,
+    ),
+    "jumps that depend on the state, a drive and a threshold that move in time": (
+        {
+            "equations": "dv/dt = (v*(v - 1) + 0.3*sin(t/ms) + 0.1) / (2*ms) : 1",
+            "on_input": "v += w*(3 - v)",
+            "threshold": "v > 9 - t/(2*ms)",
+            "initial": {"v": -0.3},
+        },
+        0.3,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NONLINEAR)
+def test_any_neuron_against_finite_differences_in_stock_brian2(name):
+    model, unit = NONLINEAR[name]
+    neuron = sf.Neuron(**model) if isinstance(model, dict) else model
+    simulator = sf.Simulator(neuron, 10, 0.002, backend="brian2")
+    # The last terminal has no weight yet.
+    source, target = [0, 1, 2, 0, 1, 3, 2, 2], [3, 3, 3, 4, 4, 4, 4, 4]
+    weight = unit * np.array([1.5, 1, -0.4, 0.5, -0.3, 2, 0.3, 0])
+    network = sf.Network(3, 1, 1, source, target, weight, [0.4, 0.8, 0.1, 2, 2.4, 0.1, 2.8, 1.5])
+    inputs = simulator.clock.spike_steps(np.random.default_rng(0).uniform(0, 0.6, (3, 20)))
+    moved = [
+        network.replace(**{field: getattr(network, field) + side * step})
+        for field, size in (("weight", 0.04 * unit), ("delay_ms", 0.06))
+        for step in size * np.eye(8)
+        for side in (1, -1)
+    ]
+    moved[15] = network  # Only upwards from the kink at 0.
+    spikes = simulator.first_steps(Population.of([network, *moved]), inputs, hidden=True)
+    by_weight, by_delay = np.split(spikes[3::4] - spikes[5::4], 2)
+    by_weight[7] *= 2
+    arguments = FromEquations.of(simulator, unit, 5.0), network, inputs, spikes[:2]
+    found = spike_time_gradient(simulator, *arguments, np.ones((1, 20), np.float32))
+    # A difference is rounded to steps, and in a few samples it reaches over a kink.
+    for ours, steps in ((found.weight * 0.08 * unit, by_weight), (found.delay * 60, by_delay)):
+        assert (np.abs(steps).mean(axis=1) > 3).sum() >= 4
+        assert np.isclose(ours, steps, rtol=0.04, atol=2).mean(axis=1).min() >= 0.8
+    tried = found.new_weight(np.array([1]), inputs[2:] + 750)
+    np.testing.assert_allclose(tried, found.weight[7:], rtol=1e-4)
+
+
+@settings(max_examples=10, derandomize=True, deadline=None)
+@given(st.integers(0, 2**31))
+def test_for_a_linear_neuron_the_equations_give_the_response_curve(seed):
+    simulator, rng = sf.Simulator("srm_alpha", dt_ms=0.02), np.random.default_rng(seed)
+    (network,) = sf.simulation.random_networks(1, 10.0, rng, 30)
+    input_ms = np.where(rng.random((10, 70)) < 0.1, np.nan, rng.uniform(0, 6, (10, 70)))
+    inputs, size = simulator.clock.spike_steps(input_ms), len(network.weight)
+    gain = rng.normal(1, 0.1, (size, 70)).astype(np.float32)
+    chips = sf.simulation.Variation(gain=gain, draw=np.arange(size))
+    spikes = simulator.first_steps(Population.of([network]), inputs, True, chips)
+    ours, curves = (
+        spike_time_gradient(simulator, one, network, inputs, spikes, gain[:1], gain=gain)
+        for one in (FromEquations.of(simulator, 10.0, 7.0), ResponseCurve.exact(simulator))
+    )
+    new = rng.integers(len(spikes), size=10), inputs + 100
+    pairs = (
+        *zip(ours[:2], curves[:2], strict=True),
+        (ours.new_weight(*new), curves.new_weight(*new)),
+    )
+    for found, expected in pairs:
+        misses = np.abs(found - expected).sum(axis=0) > 0.05 * np.abs(expected).sum(axis=0)
+        assert misses.mean() < 0.1  # Those that graze the threshold are bounded differently.
+
+
+def test_a_spike_that_a_jump_causes_follows_that_input_alone():
+    neuron = sf.Neuron(equations="dv/dt = -v / (10*ms) : 1", on_input="v += w", threshold="v > 1")
+    simulator = sf.Simulator(neuron, 5, 0.01, backend="brian2")
+    network = sf.Network(3, 0, 1, [0, 1, 2], [3, 3, 3], [0.7, 0.7, 0.7], [0, 0, 0])
+    inputs = np.float32([[0, 200], [100, 100], [200, 0]])
+    spikes = simulator.first_steps(Population.of([network]), inputs)
+    arguments = FromEquations.of(simulator, 1.0, 1.0), network, inputs, spikes
+    found = spike_time_gradient(simulator, *arguments, np.ones((1, 2), np.float32))
+    np.testing.assert_allclose(found.delay, [[0, 0], [1, 1], [0, 0]], atol=0.01)
+
+
+def test_spikeprop_trains_a_nonlinear_neuron():
+    rule = sf.SpikeProp(neuron="adex")
+    assert rule.train(rule.network(3, 1), *sf.learning.temporal_xor()).rmse_ms[-1] < 0.5

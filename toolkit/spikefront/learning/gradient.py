@@ -1,23 +1,29 @@
-"""Exact gradients of first-spike times (SpikeProp), from the response of a linear neuron.
+"""Gradients of first-spike times (SpikeProp), for any neuron.
 
-A neuron fires when the sum of ``w * response(t - t_pre - delay)`` reaches its threshold. Implicit
+A neuron fires when a margin, such as its potential less its threshold, reaches 0. Implicit
 differentiation of that condition gives how its spike moves with each weight, delay and
-presynaptic spike, and the chain rule carries this back from the outputs.
+presynaptic spike, and the chain rule carries this back from the outputs. The margin's own
+derivatives come from a `Sensitivity`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.arrays import Steps
-from spikefront.errors import ModelError
-from spikefront.network import Network
+from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
+from spikefront.simulation.adjoint import Adjoint, Crossings
+from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.probes import single_input_steps
 
 Values = NDArray[np.float32]
+Numbers = NDArray[np.integer]
+#: From neurons, and when new terminals would reach them, to a value for each terminal and sample.
+OfCandidates = Callable[[Numbers, Steps], Values]
 
 #: A potential that only grazes the threshold has an unbounded gradient. Its slope is taken to be at
 #: least this share of the mean slope of the rising response.
@@ -32,14 +38,74 @@ class Gradient(NamedTuple):
     delay: Values
     #: By the potential of each hidden and output neuron at its spike: (neurons, samples).
     potential: Values
+    #: By the weights of terminals that do not exist yet.
+    new_weight: OfCandidates
+
+
+class Sensitivity(Protocol):
+    """How a neuron's margin depends on its inputs, in what a firing weight can add to it."""
+
+    @property
+    def least_slope(self) -> float:
+        """The least that the margin is taken to gain in a step."""
+
+    def at(
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+    ) -> tuple[Crossings, OfCandidates]:
+        """Take the arguments of `Adjoint.run`; also return how to find candidates' heights."""
+
+
+def sensitivity_of(simulator: Simulator, firing_weight: float, response_ms: float) -> Sensitivity:
+    """Return the quickest exact sensitivity of a neuron or, with no compiler, a rough one."""
+    try:
+        return ResponseCurve.exact(simulator) or FromEquations.of(
+            simulator, firing_weight, response_ms
+        )
+    except CannotCompile:
+        return ResponseCurve.measured(simulator, firing_weight)
+
+
+@dataclass(frozen=True)
+class FromEquations:
+    """The sensitivity of any neuron: each is run back from its spike, on each sample."""
+
+    adjoint: Adjoint
+    firing_weight: float
+    least_slope: float
+
+    @classmethod
+    def of(cls, simulator: Simulator, firing_weight: float, response_ms: float) -> Self:
+        """Compile the derivatives of the simulator's neuron, without its noise."""
+        dt_ms = simulator.clock.dt_ms
+        adjoint = Adjoint(simulator.noise_free.neuron, dt_ms, firing_weight)
+        return cls(adjoint, firing_weight, _LEAST_SLOPE / max(response_ms / dt_ms, 1))
+
+    def at(
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+    ) -> tuple[Crossings, OfCandidates]:
+        """An upstroke magnifies all derivatives alike, so the largest height sets their scale."""
+        height, rise, drift = self.adjoint.run(spikes, target, arrival, weight)
+        largest = np.zeros_like(drift)
+        for neuron in np.unique(target):
+            largest[neuron] = np.abs(height[target == neuron]).max(axis=0)
+        largest *= abs(self.firing_weight)
+        scale = np.divide(1, largest, out=np.zeros_like(largest), where=largest > 1e-30)
+
+        def heights(neurons: Numbers, new: Steps) -> Values:
+            both = np.append(target, neurons), np.vstack([arrival, new])
+            found = self.adjoint.run(spikes, *both, weight).height[len(target) :]
+            return np.asarray(found * scale[neurons])
+
+        return Crossings(height * scale[target], rise * scale[target], drift * scale), heights
 
 
 @dataclass(frozen=True)
 class ResponseCurve:
-    """The potential that an input of weight 1 causes, as a share of the threshold.
+    """The sensitivity of a linear neuron, which is the same on all samples.
 
-    Entry ``n`` stands for the middle of the ``n``-th step after the input: a spike that is seen at
-    the end of a step happened within it.
+    It is the potential that an input of weight 1 causes, as a share of the threshold. Entry ``n``
+    stands for the middle of the ``n``-th step after the input: a spike that is seen at the end of a
+    step happened within it.
     """
 
     height: Values
@@ -48,21 +114,11 @@ class ResponseCurve:
 
     @classmethod
     def exact(cls, simulator: Simulator) -> Self | None:
-        """Return the neuron's own curve, or None if its equations allow no exact gradients."""
+        """Return the neuron's own curve, or None if it has none."""
         linear = simulator.linear
         if linear is None or linear.gain is None or linear.readout @ linear.gain != 0:
             return None  # The last: an input that moves the potential at once fixes the spike time.
         return cls._of(linear.readouts(simulator.clock.n_steps) @ linear.gain / linear.level)
-
-    @classmethod
-    def required(cls, simulator: Simulator) -> Self:
-        """Return the `exact` curve, or refuse the neuron."""
-        if (curve := cls.exact(simulator)) is None:
-            raise ModelError(
-                f"{simulator.neuron.origin}: spike-time gradients need a linear neuron that rests "
-                "without input, and whose inputs add to a current and not to the potential itself."
-            )
-        return curve
 
     @classmethod
     def measured(cls, simulator: Simulator, firing_weight: float) -> Self:
@@ -85,15 +141,26 @@ class ResponseCurve:
         height, slope = (response + before) / 2, response - before
         return cls(height.astype(np.float32), slope.astype(np.float32), _LEAST_SLOPE / max(peak, 1))
 
-    def lags(self, spike: Steps, arrival: Steps) -> NDArray[np.intp]:
-        """Return places in `height` and `slope`; 0, where both are 0, for no spike or no input."""
-        with np.errstate(invalid="ignore"):
-            lag = np.where(spike < np.inf, spike, np.float32(0)) - arrival
-        return np.asarray(np.maximum(lag, 0, out=lag), dtype=np.intp)
+    def at(
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+    ) -> tuple[Crossings, OfCandidates]:
+        """See `Sensitivity.at`."""
+        ends = np.where(spikes < np.inf, spikes, np.float32(0))
+
+        def lags(neurons: Numbers, steps: Steps) -> NDArray[np.intp]:
+            """Return 0, where `height` and `slope` are 0, for no spike or no input."""
+            lag = ends[neurons] - steps
+            return np.asarray(np.maximum(lag, 0, out=lag), dtype=np.intp)
+
+        lag = lags(target, arrival)
+        rise = self.slope.take(lag)
+        rise *= weight
+        found = Crossings(self.height.take(lag), rise, np.zeros((len(spikes), 1), np.float32))
+        return found, lambda neurons, new: self.height.take(lags(neurons, new), mode="clip")
 
 
 def spikes_of(
-    neurons: NDArray[np.integer],
+    neurons: Numbers,
     inputs: Steps,
     spikes: Steps,
     samples: NDArray[np.intp] | None = None,
@@ -107,7 +174,7 @@ def spikes_of(
 
 def spike_time_gradient(
     simulator: Simulator,
-    curve: ResponseCurve,
+    sensitivity: Sensitivity,
     network: Network,
     inputs: Steps,
     spikes: Steps,
@@ -133,15 +200,20 @@ def spike_time_gradient(
     inner = source >= 0
     arrival = spikes_of(network.source, inputs, spikes, samples)
     spikes = spikes if samples is None else spikes.take(samples, axis=1)
-    arrival += simulator.clock.steps(network.delay_ms).astype(np.float32)[:, None]
-    lag = curve.lags(spikes[target], arrival)
-    height, rise = curve.height.take(lag), curve.slope.take(lag)
+    delay = simulator.clock.steps(network.delay_ms)
+    arrival += delay.astype(np.float32)[:, None]
+    weight = network.weight.astype(np.float32)[:, None] * (1 if gain is None else gain)
+    order: slice | Numbers = slice(None)
+    back = order
+    if not simulator.neuron.inputs_commute:
+        order = Population.of([network]).delivery_order(delay)
+        back = np.argsort(order)
+    found, heights = sensitivity.at(spikes, target[order], arrival[order], weight[order])
+    height, rise = found.height[back], found.rise[back]
     if gain is not None:
         height *= gain
-        rise *= gain
-    rise *= network.weight.astype(np.float32)[:, None]
     into = (np.arange(len(spikes))[:, None] == target).astype(np.float32)
-    per_potential = -1 / np.maximum(into @ rise, np.float32(curve.least_slope))
+    per_potential = -1 / np.maximum(into @ rise + found.drift, np.float32(sensitivity.least_slope))
     per_potential[spikes == np.inf] = 0
     by_time = np.zeros_like(spikes)
     by_time[network.n_hidden :] = pull
@@ -151,4 +223,9 @@ def spike_time_gradient(
         by_time[neuron] -= (potential[target[onward]] * rise[onward]).sum(axis=0)
         potential[neuron] = by_time[neuron] * per_potential[neuron]
     at_target = potential[target]
-    return Gradient(at_target * height, -at_target * rise, potential)
+    return Gradient(
+        at_target * height,
+        -at_target * rise,
+        potential,
+        lambda neurons, new: heights(neurons, new) * potential[neurons],
+    )

@@ -9,14 +9,14 @@ from spikefront.arrays import Floats, Steps
 from spikefront.classifier import Task
 from spikefront.coding.schemes import Schemes
 from spikefront.errors import SpikefrontError
-from spikefront.learning.gradient import ResponseCurve, spike_time_gradient
+from spikefront.learning.gradient import Sensitivity, sensitivity_of, spike_time_gradient
 from spikefront.learning.layered import LayeredRule, Training, lateness_ms
 from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
 
 
 class SpikeProp(LayeredRule):
-    """Backpropagation through spike times, for linear neurons. It learns weights, not delays.
+    """Backpropagation through spike times. It learns weights, not delays.
 
     Examples
     --------
@@ -47,12 +47,12 @@ class SpikeProp(LayeredRule):
         """Return the derivative by each weight of half the squared error in ms, a sample."""
         simulator = self.simulator()
         inputs, targets = self._steps(simulator, network, input_ms, target_ms)
-        return _backward(simulator, ResponseCurve.required(simulator), network, inputs, targets)[0]
+        return _backward(simulator, _sensitivity(simulator), network, inputs, targets)[0]
 
     def _train(
         self, simulator: Simulator, network: Network, inputs: Steps, targets: Steps, seed: int
     ) -> Training:
-        curve, unit = ResponseCurve.required(simulator), self.firing_weight
+        sensitivity, unit = _sensitivity(simulator), self.firing_weight
         rng, n_samples = np.random.default_rng([seed, 1]), inputs.shape[1]
         neuron = network.target - network.n_inputs
         boost = self.recovery / np.bincount(neuron)[neuron]
@@ -60,7 +60,7 @@ class SpikeProp(LayeredRule):
         for _ in range(self.updates):
             batch = rng.choice(n_samples, min(self.batch_size, n_samples), replace=False)
             slope, late_ms, spikes = _backward(
-                simulator, curve, network, inputs.take(batch, 1), targets.take(batch, 1)
+                simulator, sensitivity, network, inputs.take(batch, 1), targets.take(batch, 1)
             )
             errors.append(np.sqrt(np.mean(late_ms**2)))
             step = -self.rate * unit * slope
@@ -83,13 +83,18 @@ class SpikeProp(LayeredRule):
         return self._train(task.simulator, network, task.inputs, targets, seed).network
 
 
+def _sensitivity(simulator: Simulator) -> Sensitivity:
+    response = simulator.response
+    return sensitivity_of(simulator, response.firing_weight, response.response_ms)
+
+
 def _backward(
-    simulator: Simulator, curve: ResponseCurve, network: Network, inputs: Steps, targets: Steps
+    simulator: Simulator, sensitivity: Sensitivity, network: Network, inputs: Steps, targets: Steps
 ) -> tuple[Floats, Floats, Steps]:
     """Return the gradient, the outputs' errors, and the spikes of hidden neurons and outputs."""
     limits.RESULT_VALUES.check(len(network.weight) * inputs.shape[1])
     spikes = simulator.first_steps(Population.of([network]), inputs, hidden=True)
     late_ms = lateness_ms(simulator.clock, spikes[network.n_hidden :], targets)
     pull = (late_ms * simulator.clock.dt_ms).astype(np.float32)
-    gradient = spike_time_gradient(simulator, curve, network, inputs, spikes, pull)
+    gradient = spike_time_gradient(simulator, sensitivity, network, inputs, spikes, pull)
     return gradient.weight.mean(axis=1, dtype=float), late_ms, spikes

@@ -139,8 +139,7 @@ def _most_promising(
     delay = _some_delays(local.spikes[neuron], fired, 0.1 * landscape.window_ms / dt_ms, rng)
     if (most_ms := landscape.constraints.max_delay_ms) < np.inf:
         delay = delay.clip(0, round(most_ms / dt_ms))
-    lags = landscape.curve.lags(local.spikes[neuron], fired + delay[:, None])
-    columns = landscape.curve.height.take(lags, mode="clip") * local.potential[neuron]
+    columns = local.new_weight(neuron, fired + delay[:, None])
     columns *= np.float32(landscape.firing_weight)
     # The slope and curvature that are left to the candidates once present parameters have adapted.
     overlap, gram = local.jacobian @ columns.T, columns @ columns.T

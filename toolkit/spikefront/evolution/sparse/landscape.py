@@ -12,7 +12,7 @@ from spikefront.arrays import Bools, Floats
 from spikefront.classifier import Task
 from spikefront.coding.readouts import LEAST_PROBABILITY, credit, cross_entropy
 from spikefront.hardware import Constraints
-from spikefront.learning.gradient import ResponseCurve, Values, spike_time_gradient
+from spikefront.learning.gradient import Sensitivity, Values, spike_time_gradient
 from spikefront.network import Network, Population
 
 #: The damping of a first step, as a share of each parameter's curvature.
@@ -30,7 +30,7 @@ class Landscape:
     """A task, with the neuron's response and the sizes in which weights and delays count."""
 
     task: Task
-    curve: ResponseCurve
+    sensitivity: Sensitivity
     firing_weight: float
     #: The time from the earliest input spike to the latest.
     window_ms: float
@@ -121,7 +121,7 @@ class Quadratic:
         chips = point.spikes.variation
         gradient = spike_time_gradient(
             task.simulator,
-            landscape.curve,
+            landscape.sensitivity,
             network,
             task.inputs,
             point.spikes.neurons,
@@ -132,7 +132,7 @@ class Quadratic:
         self._weight = network.weight / landscape.firing_weight
         self._bounds = _bounds(point)
         self._time_step = task.simulator.clock.dt_ms / landscape.window_ms
-        self.potential = gradient.potential
+        self.potential, self.new_weight = gradient.potential, gradient.new_weight
         self.residual: Values = stride * pull[self.samples] / root
         self.jacobian: Values = np.vstack([gradient.weight, gradient.delay])
         weights = np.arange(len(network.weight))

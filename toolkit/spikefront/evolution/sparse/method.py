@@ -19,7 +19,7 @@ from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
 from spikefront.evolution.sparse.timing import Timing
 from spikefront.hardware import Constraints
 from spikefront.hardware.chips import LEAST_CHIPS
-from spikefront.learning.gradient import ResponseCurve
+from spikefront.learning.gradient import sensitivity_of
 from spikefront.network import Network, Population
 from spikefront.settings import setting
 from spikefront.simulation.native import BLOCK
@@ -67,13 +67,12 @@ class SparseSearch(NetworkMethod):
         with one_blas_thread():
             task, real = self._task(training, timing, most)
         task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
-        exact = ResponseCurve.exact(simulator)
-        curve = exact or ResponseCurve.measured(simulator, timing.firing_weight)
+        sensitivity = sensitivity_of(simulator, timing.firing_weight, timing.response_ms)
         coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE))
         price = float(_PRICE * coarseness / n_classes)
         genome = GraphGenome(
-            Landscape(task, curve, timing.firing_weight, timing.window_ms, constraints),
-            refinement.GaussNewton() if exact else refinement.WithStrategy(),
+            Landscape(task, sensitivity, timing.firing_weight, timing.window_ms, constraints),
+            refinement.WithStrategy() if timing.instant else refinement.GaussNewton(),
             price,
             n_threads,
         )

@@ -21,6 +21,7 @@ class Timing:
     #: The time from the earliest input spike to the latest.
     window_ms: float
     firing_weight: float
+    response_ms: float
 
     @classmethod
     def of(cls, neuron: Neuron, fixed_ms: float | None, backend: str) -> Self:
@@ -31,7 +32,14 @@ class Timing:
             window_ms = max(window_ms, min(_LEAST_STEPS * fixed_ms, _WIDEST * response_ms))
         window_ms = float(f"{window_ms:.2g}")
         dt_ms = fixed_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
-        return cls(Simulator(neuron, 10 * window_ms, dt_ms, backend), window_ms, firing_weight)
+        return cls(
+            Simulator(neuron, 10 * window_ms, dt_ms, backend), window_ms, firing_weight, response_ms
+        )
+
+    @property
+    def instant(self) -> bool:
+        """Whether an input fires the neuron at once or never, so that no weight moves a spike."""
+        return self.simulator.response.response_ms < 1.5 * self.simulator.clock.dt_ms
 
     @property
     def temperature_ms(self) -> float:
