@@ -90,6 +90,25 @@ def test_the_default_search_works_within_the_limits(hardware, tmp_path):
         assert not broken_limits(stored.network, hardware, stored.dt_ms)
 
 
+@pytest.mark.parametrize(
+    ("hardware", "top"), [(None, 2**31), ("loihi", 127), ({"weight_bits": 4}, 7)]
+)
+def test_an_integer_neuron_gets_whole_weights_times_a_power_of_two(hardware, top):
+    model = sf.ParetoSpikingClassifier("loihi_lif", hardware=hardware, generations=3, augment=False)
+    assert model.fit(X[::2], Y[::2]).score(X[1::2], Y[1::2]) > 0.85
+    for classifier in model.result_.classifiers:
+        whole = classifier.network.weight.astype(int)
+        np.testing.assert_array_equal(whole, classifier.network.weight)
+        common = np.gcd.reduce(whole)
+        assert np.abs(whole).max() <= top * (common & -common)
+
+
+def test_a_neuron_that_only_happens_to_be_whole_keeps_fine_weights():
+    counter = sf.Simulator(sf.Neuron(equations="v : 1", on_input="v += w", threshold="v > 1"))
+    assert counter.integer
+    assert not Constraints.of(counter, sf.Hardware()).whole
+
+
 def test_the_preset_obeys_them_too():
     hardware = sf.Hardware(
         weight_bits=4, dt_ms=0.2, max_delay_steps=30, max_fan_in=3, dale=True, weight_mismatch=0.05

@@ -111,7 +111,7 @@ def test_a_search_on_chips_finds_what_survives_them():
             errors.append(chip.measure(X[1::2], Y[1::2])["error"])
         return np.mean(errors)
 
-    assert on_chips(sf.Hardware(weight_mismatch=0.2)) < 0.1 < on_chips(None)
+    assert on_chips(sf.Hardware(weight_mismatch=0.2)) < min(0.1, 0.8 * on_chips(None))
 
 
 def test_a_run_reports_its_tolerance_on_test_rows(tmp_path, capsys):

@@ -47,8 +47,10 @@ def tolerance(
     def error(hardware: Hardware, rounding: bool = True) -> float:
         varies = hardware.varies or classifier.neuron.is_noisy
         task: Task = repeated.on(hardware, rng) if varies else plain
-        weight = Constraints(classifier.clock, hardware).rounded(stored) if rounding else None
-        network = stored if weight is None else replace(stored, weight=weight)
+        network = stored
+        if rounding and hardware.weight_bits:
+            weight = Constraints.of(task.simulator, hardware).rounded(stored)
+            network = replace(stored, weight=weight)
         spikes = task.spikes(network, [classifier.pathways])
         return float(task.measure("error", spikes)[0])
 

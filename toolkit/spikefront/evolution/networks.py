@@ -84,7 +84,7 @@ class NetworkSearch(Search[Genes]):
         seed: int,
         **more: Any,
     ):
-        limits = Constraints(task.simulator.clock, method.chip, method.max_connections)
+        limits = Constraints.of(task.simulator, method.chip, method.max_connections)
         more.setdefault("constraints", limits)
         sizes = method.population_size, method.generations
         super().__init__(training, task, genome, method.objectives, *sizes, seed, **more)

@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from spikefront.arrays import Bools, Floats
 from spikefront.hardware.profile import Hardware
 from spikefront.network import Population
-from spikefront.simulation.clock import Clock
+from spikefront.simulation import Clock, Simulator
+
+#: An integer neuron that fires on a smaller weight is not meant for whole ones.
+_LEAST_WHOLE_FIRING_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,21 @@ class Constraints:
     clock: Clock
     hardware: Hardware = field(default_factory=Hardware)
     max_connections: int | None = None
+    #: Whether weights are whole numbers, on a grid whose step is a power of two.
+    whole: bool = False
+
+    @classmethod
+    def of(cls, simulator: Simulator, hardware: Hardware, most: int | None = None) -> Self:
+        """Return the limits of the hardware, and those of the simulator's neuron."""
+        whole = simulator.integer is not None and (
+            abs(simulator.response.firing_weight) >= _LEAST_WHOLE_FIRING_WEIGHT
+        )
+        return cls(simulator.clock, hardware, most, whole)
+
+    @property
+    def binding(self) -> bool:
+        """Whether `project` may change a network."""
+        return self.whole or bool(self.hardware.limits)
 
     def narrowed(self, max_connections: int) -> Self:
         """Return these limits with at most so many connections."""
@@ -33,7 +51,12 @@ class Constraints:
     def top_level(self) -> int | None:
         """The largest weight of a network, in steps of its grid; None if weights are free."""
         bits = self.hardware.weight_bits
-        return None if bits is None else 2 ** (bits - 1) - 1
+        return 2 ** ((bits or 32) - 1) - 1 if bits or self.whole else None
+
+    def grid_step(self, largest: Floats) -> Floats:
+        """Return the step of the finest grid that reaches each of these weights."""
+        step = np.where(largest > 0, largest / (self.top_level or 1), 1)
+        return np.asarray(2 ** np.ceil(np.log2(step)).clip(0)) if self.whole else step
 
     @property
     def max_delay_ms(self) -> float:
@@ -52,7 +75,7 @@ class Constraints:
 
         Of too many terminals, those of least `worth` go; by default the weakest.
         """
-        if not self.hardware.limits:
+        if not self.binding:
             return population
         delay_ms = np.minimum(population.delay_ms, self.max_delay_ms)
         population, kept = replace(population, delay_ms=delay_ms), ~self.surplus(population, worth)
@@ -63,12 +86,12 @@ class Constraints:
                 return population
 
     def rounded(self, population: Population) -> Floats:
-        """Return the weights on each network's grid, at whose top its largest lies."""
+        """Return the weights on each network's grid, which its largest decides."""
         if self.top_level is None:
             return population.weight
         largest = np.zeros(len(population))
         np.maximum.at(largest, population.owner, np.abs(population.weight))
-        scale = np.where(largest > 0, largest / self.top_level, 1)[population.owner]
+        scale = self.grid_step(largest)[population.owner]
         return np.asarray(np.rint(population.weight / scale) * scale)
 
     def surplus(self, population: Population, worth: Floats | None = None) -> Bools:

@@ -42,7 +42,7 @@ class Landscape:
 
     def within(self, network: Network, known: "Point | None" = None) -> "Point":
         """Like `at`, for the nearest network that the hardware allows; it may be a `known` one."""
-        if self.constraints.hardware.limits:
+        if self.constraints.binding:
             nearest = self.constraints.project(Population.of([network]))[0]
             network = nearest if len(nearest.source) else network
         return known if known and known.network == network else Point(self, network)
@@ -130,7 +130,7 @@ class Quadratic:
             None if chips.gain is None else chips.gain[chips.draw].take(self.samples, axis=1),
         )
         self._weight = network.weight / landscape.firing_weight
-        self._bounds = _bounds(point)
+        self._bounds, self._landscape = _bounds(point), landscape
         self._time_step = task.simulator.clock.dt_ms / landscape.window_ms
         self.potential, self.new_weight = gradient.potential, gradient.new_weight
         self.residual: Values = stride * pull[self.samples] / root
@@ -167,7 +167,8 @@ class Quadratic:
         wanted = (self._weight + step[:size])[order]
         root, failed = lapack.dpotrf(self._damped(damping)[np.ix_(order, order)])
         root = np.eye(size) if failed else root
-        scale = np.abs(wanted[-1]) / top_level * _CUTS + 1e-300
+        unit = abs(self._landscape.firing_weight)
+        scale = self._landscape.constraints.grid_step(np.abs(wanted[-1]) * unit * _CUTS) / unit
         signs = self._weight[order] + self._bounds[:, order] if self._bounds is not None else None
         low, high = np.sign([[-1] * size, [1] * size] if signs is None else signs) * top_level
         miss, pulls = np.zeros((size, len(scale))), root / root.diagonal()[:, None]

@@ -63,7 +63,7 @@ class SparseSearch(NetworkMethod):
         chip.check(self.neuron, n_classes)
         timing = Timing.of(self.neuron, chip.step_ms(self.neuron, self.dt_ms), self.backend)
         simulator, most = timing.simulator, self.max_connections or max(250, 12 * n_classes)
-        constraints = Constraints(simulator.clock, chip, most)
+        constraints = Constraints.of(simulator, chip, most)
         with one_blas_thread():
             task, real = self._task(training, timing, most)
         task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
