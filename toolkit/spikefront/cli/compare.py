@@ -10,15 +10,16 @@ import pandas as pd
 from spikefront import comparison
 from spikefront.cli.console import note
 from spikefront.cli.evolve import read_dataset
-from spikefront.cli.settings import add_settings, build_method, given_settings
+from spikefront.cli.settings import add_settings, build_method, check_samples, given_settings
 from spikefront.comparison.summary import FILES
 from spikefront.data import Dataset
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import PRESETS, Method
 from spikefront.fuzzy import FuzzyMethod
+from spikefront.samples import DEFAULTS, default_method, joined
 
-_METHODS: dict[str, type[Method]] = {
-    **{name or "default": kind for name, kind in PRESETS.items()},
+_NAMED: dict[str, type[Method]] = {
+    **{name: kind for name, kind in PRESETS.items() if name},
     "fuzzy": FuzzyMethod,
 }
 _NO_HARDWARE = "none"
@@ -31,8 +32,10 @@ def compare_settings(parser: ArgumentParser) -> None:
         "Each --method is run with each --neuron on each --hardware, and set against the first. "
         f"--hardware {_NO_HARDWARE} stands for no limits."
     )
-    parser.add_argument("--method", choices=_METHODS, action="append", help="repeatable")
-    titled = {f"--method {name}": kind for name, kind in _METHODS.items()}
+    parser.add_argument(
+        "--method", choices=["default", *_NAMED], action="append", help="repeatable"
+    )
+    titled = DEFAULTS | {f"--method {name}": kind for name, kind in _NAMED.items()}
     add_settings(parser, titled, repeatable=("neuron", "hardware"))
 
 
@@ -44,7 +47,7 @@ def compare(args: Namespace) -> None:
     grouped = data.groups_train is not None and not args.by_row
     try:
         found = comparison.compare(
-            pd.concat([data.X_train, data.X_test]),
+            joined(data.X_train, data.X_test),
             pd.concat([data.y_train, data.y_test]),
             methods,
             folds=args.folds,
@@ -70,7 +73,10 @@ def compare(args: Namespace) -> None:
 def _methods(args: Namespace, data: Dataset) -> dict[str, Method]:
     """Return each combination, under a name made of what tells it from the others."""
     kinds = args.method or ["default"]
-    given = given_settings(args, *(_METHODS[kind] for kind in kinds))
+    classes = {kind: _NAMED.get(kind, default_method(data.X_train)) for kind in kinds}
+    for kind in classes.values():
+        check_samples(args, kind, data)
+    given = given_settings(args, *classes.values())
     lists = {"method": kinds, **{key: given.pop(key, [None]) for key in ("neuron", "hardware")}}
     for key, values in lists.items():
         if len(set(values)) < len(values):
@@ -83,7 +89,7 @@ def _methods(args: Namespace, data: Dataset) -> dict[str, Method]:
         name = ", ".join(_short(own[key], lists[key], key) for key in shown)
         own["hardware"] = None if own["hardware"] == _NO_HARDWARE else own["hardware"]
         chosen = {key: value for key, value in own.items() if value is not None}
-        methods[name] = build_method(_METHODS[own["method"]], given | chosen, data)
+        methods[name] = build_method(classes[own["method"]], given | chosen, data)
     return methods
 
 

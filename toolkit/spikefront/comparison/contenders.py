@@ -23,10 +23,11 @@ Fit = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """All the samples, as they were checked and as they were given, with their labels."""
+    """All the samples, as checked, as given and as a `table` for baselines, with their labels."""
 
     samples: Any
     given: Any
+    table: Any
     y: Any
 
 
@@ -97,7 +98,7 @@ class Ordinary:
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
         """See `Contender.fit`."""
-        model, X = clone(self.estimator), data.samples if self.is_baseline else data.given
+        model, X = clone(self.estimator), data.table if self.is_baseline else data.given
         seeded = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
         model.set_params(**dict.fromkeys(seeded, seed % 2**32))
         # Labels may be of any type and mix, of which scikit-learn takes only some.

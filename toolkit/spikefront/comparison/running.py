@@ -12,19 +12,19 @@ import numpy as np
 import pandas as pd
 
 from spikefront import thread_warnings
-from spikefront.coding.columns import from_any_frame, training_table
+from spikefront.coding.columns import from_any_frame
 from spikefront.coding.labels import number_classes
-from spikefront.comparison.baselines import baselines_for
-from spikefront.comparison.contenders import Contender, Fit, Labelled, Ordinary, contender
+from spikefront.comparison.baselines import baseline_table, baselines_for
+from spikefront.comparison.contenders import Contender, Fit, Labelled, Ordinary, Spiking, contender
 from spikefront.comparison.folder import FitFolder, Key, Plan
 from spikefront.comparison.folds import Fold, Places, make_design
 from spikefront.comparison.summary import Comparison
 from spikefront.errors import DataError, SpikefrontError, check_whole
-from spikefront.evolution import SparseSearch
 from spikefront.holdout import find_groups
 from spikefront.runs import Workers
 from spikefront.runs.run import digest
 from spikefront.runs.workers import progress_bar
+from spikefront.samples import check_method, checked, default_method
 
 #: scikit-learn's MLP answers Ctrl-C with this warning, and returns half trained.
 _SWALLOWED_CTRL_C = "Training interrupted by user."
@@ -51,9 +51,11 @@ def compare(
 
     Parameters
     ----------
+    X
+        A table, signals or events, as the estimators take them.
     methods
         Each under its name: a method such as ``SparseSearch(neuron="lif")``, or any scikit-learn
-        classifier. The others are set against the first. By default, the default search.
+        classifier. The others are set against the first. By default, the search for such samples.
     folds, repeats
         The samples are dealt into so many stratified folds, so many times. `folds` may also be a
         scikit-learn splitter, which then does its own repeating.
@@ -75,6 +77,7 @@ def compare(
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from spikefront import SparseSearch
     >>> X, y = load_iris(return_X_y=True)
     >>> short = {"short": SparseSearch(generations=2)}
     >>> found = compare(X, y, short, folds=3, repeats=1, baselines=False, progress=False)
@@ -82,16 +85,21 @@ def compare(
     (3, True)
     """
     check_whole("seed", seed)
-    samples = training_table(X)
-    contenders = _contenders({"default search": SparseSearch()} if methods is None else methods)
-    ordinary = baselines_for(samples) if baselines else {}
+    contenders = {} if methods is None else _contenders(methods)
+    searches = {name: one.method for name, one in contenders.items() if isinstance(one, Spiking)}
+    samples = checked(X, list(searches.values()))
+    contenders = contenders or {"default search": Spiking(default_method(samples)())}
+    if not isinstance(samples, pd.DataFrame):  # The rows of a table can also be series.
+        for name, method in searches.items():
+            check_method(type(method), samples, repr(name))
+    table = baseline_table(samples) if baselines else None
+    ordinary = {} if table is None else baselines_for(table)
     ordinary = {name: one for name, one in ordinary.items() if name not in contenders}
     contenders |= {name: Ordinary(one, is_baseline=True) for name, one in ordinary.items()}
     classes, labels = number_classes(y, len(samples))
     mixed = len(set(map(type, classes))) > 1
-    data = Labelled(
-        samples, from_any_frame(X), np.array(classes, object if mixed else None)[labels]
-    )
+    y = np.array(classes, object if mixed else None)[labels]
+    data = Labelled(samples, from_any_frame(X), table, y)
     groups = _groups(samples, groups, by_row)
     design = make_design(labels, groups, _mask(test, len(labels)), folds, repeats, seed)
     with ExitStack() as stack:
