@@ -13,6 +13,7 @@ from sklearn.neural_network import MLPClassifier
 
 import spikefront as sf
 from spikefront.comparison import contenders
+from spikefront.comparison.baselines import baseline_table
 
 X, y = load_iris(return_X_y=True, as_frame=True)
 compare = partial(sf.compare, folds=3, repeats=1, baselines=False, progress=False)
@@ -78,6 +79,31 @@ def test_names_stay_text_in_every_file(found, tmp_path):
     assert name in (tmp_path / "table.tex").read_text()
     assert pd.read_csv(tmp_path / "summary.csv")["method"][2] == AWKWARD
     assert (tmp_path / "fronts.png").stat().st_size > 10_000
+
+
+def test_a_notebook_shows_a_small_table_and_a_picture(found):
+    card = found._repr_html_()
+    assert card.count("<table") == card.count("<img") == 1
+    assert card.count(") †") == (found.summary["verdict"] == "within the noise").sum()
+    assert "&lt;b&gt;" in card
+    assert "<b>" not in card
+
+
+def test_baselines_read_each_span_of_signals_and_events():
+    rng, late = np.random.default_rng(0), np.arange(40) % 2
+    series = [rng.normal(size=(2, length)) for length in rng.integers(12, 20, 40)]
+    table = baseline_table(sf.Signals(series))
+    first = series[3][0]
+    whole = [first.mean(), first.std(), np.abs(np.diff(first)).mean()]
+    assert table.iloc[3, 0:6:2].tolist() == pytest.approx(whole)
+    assert table.iloc[3, 6] == pytest.approx(first[: (len(first) + 1) // 2].mean())
+    # Each class has as many events, on the same channel.
+    time_ms = (rng.uniform(0, 5, (40, 6)) + 5 * late[:, None]).ravel()
+    events = sf.Events(np.arange(240) // 6, np.zeros(240), time_ms)
+    found = compare(events, late, NOTHING, baselines=True, folds=2)
+    assert found.summary["error"].tolist() == [0.5, 0, 0, 0]
+    with pytest.raises(sf.SpikefrontError, match="'a' takes a table, but was given signals"):
+        compare(series, late, {"a": SHORT})
 
 
 def test_copies_and_groups_do_not_leak():

@@ -205,7 +205,7 @@ def test_subjects_and_copies_stay_on_one_side(write):
     assert_series(load_dataset(path).X_test, parts["X_test"])
     twice = load_dataset(write(ts(RAGGED * 2, [*Y, *Y]), "a.ts"))
     assert as_rows(twice.X_train).merge(as_rows(twice.X_test)).empty
-    with pytest.warns(UserWarning, match="24 of 24 test rows repeat"):
+    with pytest.warns(UserWarning, match="24 of 24 test samples repeat"):
         load_dataset(write(csv(SPIKES)), test=write(npz(y=Y, **EVENT_ARRAYS), "a.npz"))
 
 

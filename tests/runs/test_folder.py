@@ -53,7 +53,6 @@ def test_a_folder_holds_the_front_of_the_api(run, cancer, method, tmp_path, asse
         )
     (chosen,) = rows["file"][rows["chosen"]]
     assert (tmp_path / chosen).read_bytes() == (tmp_path / "network.json").read_bytes()
-    assert not (tmp_path / "checkpoints").exists()
 
 
 def test_a_finished_run_is_read_and_its_lost_files_are_made_again(run, tmp_path, monkeypatch):
@@ -115,7 +114,7 @@ def test_another_run_is_never_overwritten(run, cancer, method, tmp_path):
         "seed": {"seed": 1},
         "runs": {"n_runs": 2},
         "data": {"dataset": replace(cancer, X_test=edited)},
-        "generations": {"method": method.replace(generations=7)},
+        "generations": {"method": method.replace(generations=5)},
         "neuron": {"method": method.replace(neuron="lif")},
         "method": {"method": sf.SparseSearch()},
     }.items():

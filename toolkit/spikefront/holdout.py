@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spikefront.coding import category_key
 from spikefront.errors import DataError
-from spikefront.samples import AnySamples, as_rows
+from spikefront.samples import AnySamples, as_rows, noun
 
 _FEW_ROWS = 8
 _FEW_VALUES = 20
@@ -34,19 +34,23 @@ def split_by_group(
     held = held_out_quarter(y, seed, groups := find_groups(X, identifiers))
     if groups is None:
         return Split(held)
-    shared = _repeating(identifiers)
-    alike = f"Rows that share {shared}, and any copied rows," if shared else "Copied rows"
+    shared, rows = _repeating(identifiers), f"{noun(X)}s"
+    alike = (
+        f"{rows.title()} that share {shared}, and any copied {rows},"
+        if shared
+        else f"Copied {rows}"
+    )
     if not held.any():
         raise DataError(
             f"{alike} form too few groups to hold one out. Name the column of groups with "
-            "--group, give --test rows, or part the groups with --by-row."
+            f"--group, give --test {rows}, or part the groups with --by-row."
         )
     remark = (
         f"{alike} stay on one side of the split: {len(np.unique(groups[held])):,} of "
         f"{groups.max() + 1:,} groups are held out."
     )
     if untested := ", ".join(map(repr, sorted(set(y) - set(y[held])))):
-        remark += f" That leaves no test rows of {untested}."
+        remark += f" That leaves no test {rows} of {untested}."
     return Split(held, groups, remark)
 
 
@@ -57,7 +61,7 @@ def given_split(X: AnySamples, identifiers: pd.DataFrame, n_train: int) -> Split
         return Split(held, groups)
     shared = _repeating(identifiers)
     remark = (
-        f"{seen:,} of {held.sum():,} test rows repeat training rows"
+        f"{seen:,} of {held.sum():,} test {noun(X)}s repeat training {noun(X)}s"
         f"{f' or share their {shared}' if shared else ''}, so the test error may be too low."
     )
     warnings.warn(remark, stacklevel=3)

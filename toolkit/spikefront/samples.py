@@ -38,6 +38,11 @@ def default_method(samples: AnySamples) -> type[Method]:
     return SparseSearch if isinstance(samples, pd.DataFrame) else SignalSearch
 
 
+def noun(samples: AnySamples) -> str:
+    """Return what messages call one of these samples."""
+    return "row" if isinstance(samples, pd.DataFrame) else "sample"
+
+
 def check_method(method: type[Method], samples: AnySamples, name: str) -> None:
     """Refuse a method, which a user knows by this `name`, for samples of another kind."""
     if (given := default_method(samples).TAKES) != method.TAKES:

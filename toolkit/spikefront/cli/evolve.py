@@ -1,6 +1,7 @@
 """``spikefront evolve`` and ``spikefront fuzzy``: from a data file to a run folder."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from spikefront.cli import summary
@@ -12,7 +13,8 @@ from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
 from spikefront.runs import Run, RunFolder, Workers
 from spikefront.runs.results import REPORT_NAME, pictures
-from spikefront.samples import DEFAULTS, default_method
+from spikefront.runs.run import has_split
+from spikefront.samples import DEFAULTS, default_method, noun
 
 _GO_ON = "The same command goes on from the last checkpoint."
 
@@ -61,6 +63,8 @@ def read_dataset(args: Namespace, hold_out: bool = True) -> Dataset:
 def _search(dataset: Dataset, kind: type[Method], args: Namespace) -> None:
     check_samples(args, kind, dataset)
     method = build_method(kind, given_settings(args, kind), dataset)
+    if start := getattr(args, "start_from", None):
+        dataset = _doubting_tests(dataset, Path(start).expanduser())
     note(*dataset.notes)
     run = Run(dataset, method, args.seed, args.runs, args.command_line)
     with RunFolder(run, args.out) as folder:
@@ -73,7 +77,22 @@ def _search(dataset: Dataset, kind: type[Method], args: Namespace) -> None:
         except OSError as error:
             error.add_note(_GO_ON)
             raise
+    if stalled := summary.early_end(front, method):
+        note(*stalled)
     print(summary.describe(front, folder.path, dataset))
+
+
+def _doubting_tests(dataset: Dataset, start: Path) -> Dataset:
+    """Remark that given networks may know the test samples, unless their run had the same split."""
+    folders = (start, start.parent, start.parent.parent)
+    if not len(dataset.y_test) or any(has_split(folder, dataset) for folder in folders):
+        return dataset
+    remark = (
+        f"If the networks of {start} were trained on any of these test {noun(dataset.X_test)}s, as "
+        "with another --seed, the test error is too low."
+    )
+    held_out = f"{dataset.held_out} {remark}".strip()
+    return replace(dataset, notes=(*dataset.notes, remark), held_out=held_out)
 
 
 def _finish(folder: RunFolder, args: Namespace) -> Front:

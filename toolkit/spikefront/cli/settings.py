@@ -92,7 +92,7 @@ def _reader(field: FieldInfo, metavar: str) -> Callable[[str], Any]:
         try:
             if "=" in metavar:
                 return tomllib.loads(f"record = {{{text}}}")["record"]
-            if "NAME" not in metavar and metavar != "WEIGHTS":
+            if "NAME" not in metavar and metavar not in ("WEIGHTS", "FILE_OR_DIR"):
                 kind: Any = Annotated[field.annotation, *field.metadata, None]
                 return pydantic.TypeAdapter(kind).validate_python(value)
         except tomllib.TOMLDecodeError:

@@ -1,6 +1,7 @@
 """What is compared, and one fit of it on one fold."""
 
 import pickle
+import warnings
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -70,6 +71,9 @@ class Spiking:
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
         """See `Contender.fit`."""
+        if getattr(self.method, "start_from", ()):
+            doubt = "Its errors are too low if the networks that it starts from know these samples."
+            warnings.warn(doubt, stacklevel=2)
         training, test = ((data.samples.take(side), data.y[side]) for side in fold)
         front = evolve(*training, self.method, seed).scored(*test)
         table = front.table

@@ -157,6 +157,16 @@ class Comparison:
     def __repr__(self) -> str:
         return wording.text(self)
 
+    def _repr_html_(self) -> str:
+        from spikefront.plots.notebook import card
+
+        table = wording.cells(self)
+        if "difference" in table:
+            table["difference"] += np.where(self.summary["verdict"] == wording.NOISE, " †", "")
+        heading = f"Comparison over {len(self.design.folds)} folds, with 95% intervals"
+        shown = table.set_index("method").rename_axis(None)
+        return card(f"{heading} († {wording.NOISE})", shown, self.plot)
+
     def _chosen(self, method: str, fold: int) -> dict[str, Any]:
         front = self.front(method, fold)
         row = front.table.iloc[front.choose() if front.objectives else 0]

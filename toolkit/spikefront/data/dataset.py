@@ -22,7 +22,7 @@ from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 from spikefront.holdout import Split, find_groups, given_split, held_out_quarter, split_by_group
 from spikefront.intervals import error_interval, independent
-from spikefront.samples import joined
+from spikefront.samples import joined, noun
 
 #: Two files whose times between readings differ by more than this share have different rates.
 _SAME_RATE = 0.05
@@ -120,8 +120,10 @@ def load_dataset(
     else:
         split = split_by_group(X, y, ids, seed)
     held, groups, remark = split
-    trained = counted((~held).sum(), "sample" if found else "row")
+    trained = counted((~held).sum(), noun(X))
     sizes = f"Training on {trained}; {held.sum():,} held out for testing ({how})."
+    if found and tested is None and (twin := _test_file_beside(Path(data))):
+        notes.append(f"To test on {twin.name}, which lies beside it, name it with --test.")
     notes += [sizes * hold_out, remark] if tested is None else [*more.notes, remark]
     parts = X[~held], X[held], y[~held], y[held], tuple(filter(None, notes))
     sides = (None if groups is None else pd.Series(groups, y.index)[side] for side in (~held, held))
@@ -204,6 +206,11 @@ def _test_signals(
     return _Labelled(X, y, _same_identifiers(table, found.rows.loc[y.index], trained.ids), notes)
 
 
+def _test_file_beside(path: Path) -> Path | None:
+    twin = path.with_name(path.name.replace("_TRAIN", "_TEST"))
+    return twin if twin != path and twin.is_file() else None
+
+
 def _label(table: Table, found: Recordings) -> int:
     if found.label is None:
         raise DataError(f"{table.name} has no labels. Name what holds them with --target.")
@@ -222,11 +229,11 @@ def _classes(y: "pd.Series[Any]", where: str = "") -> str:
 
 
 def _unlabelled(
-    table: Table, frame: pd.DataFrame, label: int, y: "pd.Series[Any]", noun: str = "row"
+    table: Table, frame: pd.DataFrame, label: int, y: "pd.Series[Any]", unit: str = "row"
 ) -> list[str]:
     rest = frame.drop(y.index)
-    rest = rest.dropna(how="all") if noun == "row" else rest
-    note = f"Left out {counted(len(rest), noun)} of {table.name} with no label."
+    rest = rest.dropna(how="all") if unit == "row" else rest
+    note = f"Left out {counted(len(rest), unit)} of {table.name} with no label."
     if words := sorted(set(rest[label].dropna().str.strip()) - {"", "?"}):
         note += f" {listed(words)} counts as none: if that is a class, use --na category."
     return [note] if len(rest) else []

@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from spikefront.classifier.stored import StoredPathway
+from spikefront.errors import SpikefrontError
 from spikefront.evolution.nsga2 import Genes
 from spikefront.network import Network, Population
 
@@ -41,6 +42,10 @@ class Genome(ABC, Generic[Genes]):
     def decode(self, stored: Any) -> Genes:
         """Undo `encode`."""
 
+    def adopt(self, network: Network) -> Genes:
+        """Return the genes that come nearest to a network, for a search to start from."""
+        raise SpikefrontError(f"{type(self).__name__} cannot start from a network.")
+
 
 class NetworkGenome(Genome[Network], ABC):
     """A genome that is the network itself, which so inherits all that training gains."""
@@ -53,3 +58,6 @@ class NetworkGenome(Genome[Network], ABC):
 
     def decode(self, stored: Any) -> Network:
         return Network(**stored)
+
+    def adopt(self, network: Network) -> Network:
+        return Population.of([network]).pruned()[0]

@@ -24,6 +24,8 @@ class Method(Record, ABC):
 
     #: What its samples are, as messages call them.
     TAKES: ClassVar[str] = "a table"
+    #: Whether `search` only hands its seed on, so that what it prepares serves every seed.
+    PREPARES_ALIKE: ClassVar[bool] = False
 
     #: Tells the methods apart in a file.
     name: str

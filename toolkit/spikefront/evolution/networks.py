@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 import pydantic
 
 from spikefront.arrays import Floats
@@ -14,6 +15,7 @@ from spikefront.evolution.genome import Genome
 from spikefront.evolution.method import Method
 from spikefront.evolution.nsga2 import Genes
 from spikefront.evolution.search import Search
+from spikefront.evolution.starting import StartFrom, fitted_to
 from spikefront.hardware import Constraints
 from spikefront.settings import setting
 
@@ -38,6 +40,8 @@ class NetworkMethod(Method):
     #: The measures of fit and of size, if `objectives` names none.
     FIT: ClassVar[str]
     SIZE: ClassVar[str] = "connections"
+    # All seeds get one task, or their fronts could not be merged.
+    PREPARES_ALIKE: ClassVar[bool] = True
 
     neuron: NeuronSetting = "srm_alpha"  # type: ignore[assignment]
     objectives: Objectives = "connections"  # type: ignore[assignment]
@@ -46,6 +50,7 @@ class NetworkMethod(Method):
         Literal["balanced"] | dict[Label, float] | None,
         setting("'balanced', or a weight for each class, as in rare=5,common=1.", "WEIGHTS"),
     ] = None
+    start_from: StartFrom = ()
 
     @pydantic.field_validator("objectives", mode="before")
     @classmethod
@@ -88,3 +93,16 @@ class NetworkSearch(Search[Genes]):
         more.setdefault("constraints", limits)
         sizes = method.population_size, method.generations
         super().__init__(training, task, genome, method.objectives, *sizes, seed, **more)
+        self._starts = method.start_from
+        self._adopted()  # What does not fit is refused before any training.
+
+    def initial(self, size: int, rng: np.random.Generator) -> list[Genes]:
+        """Networks to start from, and children of theirs, take the place of new ones."""
+        if not (given := self._adopted()):
+            return super().initial(size, rng)
+        order = np.resize(rng.permutation(len(given)), size)
+        return given + self.vary([given[place] for place in order], rng)
+
+    def _adopted(self) -> list[Genes]:
+        networks = (fitted_to(self.task, self.training.classes, one) for one in self._starts)
+        return list(map(self.genome.adopt, networks))

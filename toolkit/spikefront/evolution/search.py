@@ -1,9 +1,10 @@
 """The one search, from a task and a genome to a front, a generation at a time."""
 
+import copy
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic
+from typing import Any, Generic, Self
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,13 @@ class Search(Generic[Genes]):
         self.loop = Nsga2(self, self.population_size, self.seed, **self.selection)
         self.history: list[dict[str, float]] = []
         self._warned = False
+
+    def anew(self, seed: int) -> Self:
+        """Return a search that has taken no step, with the task and the genome of this one."""
+        search = copy.copy(self)
+        search.seed = seed
+        search.__post_init__()
+        return search
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Genes]:
         """See `Problem.initial`."""

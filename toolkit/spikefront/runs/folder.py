@@ -31,8 +31,9 @@ class RunFolder:
     Parameters
     ----------
     path
-        A folder that is new, empty or holds this same run; any other is refused. The default is
-        ``runs/TABLE``, with a number added if another run has that name.
+        A folder that is new, empty or holds this same run, perhaps with fewer generations or less
+        patience; any other is refused. The default is ``runs/DATA``, with a number added if another
+        run has that name.
     """
 
     def __init__(self, run: Run, path: str | Path | None = None):
@@ -45,7 +46,7 @@ class RunFolder:
             self.path = Path(path)
             self._lock = claim(self.path, run)
         with SETTINGS_FILE.reading(self.path / run.FILE_NAME) as stored:
-            self._fingerprint = fingerprint(stored)
+            self._fingerprint, self._is_longer = fingerprint(stored), bool(run.raised(stored))
         self._checkpoints = self.path / "checkpoints"
         self._searches: Searches | None = None
 
@@ -64,7 +65,7 @@ class RunFolder:
     def finished(self) -> bool:
         """Whether the run has ended, so that `evolve` only reads its front."""
         with deletable("search again"):
-            return results.is_finished(self.path)
+            return results.is_finished(self.path) and not self._is_longer
 
     @property
     def begun(self) -> bool:
@@ -77,15 +78,13 @@ class RunFolder:
         if self.finished:
             front = results.read_front(self.path)
         else:
+            self._lengthen()
             self._searches = Searches(
                 data.X_train, data.y_train, run.method, run.seeds, self._states(), self._save
             )
             fronts = self._searches.run(workers or Workers(), progress)
             front = self._store(dict(zip(run.seeds, fronts, strict=True)), finished=True)
         self._searches = None
-        self._remove("checkpoints/seed-*.json")
-        with suppress(OSError):
-            self._checkpoints.rmdir()
         self.write_missing(results.writers(front))
         return front
 
@@ -104,6 +103,16 @@ class RunFolder:
             if not (path := self.path / name).exists():
                 path.parent.mkdir(exist_ok=True)
                 write(path)
+
+    def _lengthen(self) -> None:
+        """Make a shorter run this one. After a crash in between, either command goes on."""
+        if self._is_longer:
+            results.reopen(self.path)
+            for seed, state in self._states().items():
+                if len(state["history"]) == 1:  # With no generations, a method may begin otherwise.
+                    self._checkpoint(seed).unlink()
+            SETTINGS_FILE.write(self.path / self.run.FILE_NAME, self.run.settings)
+            self._is_longer = False
 
     def _store(self, fronts: dict[int, Front], finished: bool) -> Front:
         front = Front.merged(list(fronts.values()))

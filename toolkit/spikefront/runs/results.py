@@ -76,6 +76,13 @@ def is_finished(folder: Path) -> bool:
         return bool(content["finished"])
 
 
+def reopen(folder: Path) -> None:
+    """Make the front in a folder, if there is one, the best so far of a run that goes on."""
+    if is_finished(folder):
+        with FRONT_FILE.reading(folder / FRONT_NAME) as content:
+            FRONT_FILE.write(folder / FRONT_NAME, {**content, "finished": False})
+
+
 def network_names(count: int) -> list[str]:
     """Return the file of each network of a front, from its folder."""
     return [f"networks/{row:03}.json" for row in range(count)]

@@ -4,9 +4,11 @@ import hashlib
 import json
 import platform
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +17,7 @@ import pandas as pd
 import spikefront
 from spikefront import documents, limits
 from spikefront.data import Dataset
-from spikefront.errors import SpikefrontError
+from spikefront.errors import FormatError, SpikefrontError
 from spikefront.evolution import Method
 from spikefront.samples import AnySamples, as_rows
 
@@ -29,6 +31,8 @@ SETTINGS_FILE = documents.Format("spikefront settings", (_from_version_1,))
 
 #: The settings whose defaults have changed since version 1.
 _NEW_DEFAULTS = ("learning",)
+#: The settings that only say when a search ends. With larger ones, a run goes on from its end.
+_ENDS = ("generations", "patience")
 #: The packages whose code takes part in a search.
 _PACKAGES = ("brian2", "deap", "numpy", "pandas", "scikit-learn", "scipy", "sympy")
 
@@ -76,7 +80,7 @@ class Run:
             "runs": self.n_runs,
             "data": {
                 "name": data.name,
-                "digest": digest((data.X_train, data.y_train), (data.X_test, data.y_test)),
+                "digest": _digest_of(data),
                 "training_rows": len(data.y_train),
                 "test_rows": len(data.y_test),
                 "notes": list(data.notes),
@@ -85,7 +89,7 @@ class Run:
         }
 
     def differences(self, stored: Mapping[str, Any]) -> list[str]:
-        """Name what another run's `settings` have differently; nothing if it is the same run."""
+        """Name what another run's `settings` have differently; nothing if this one continues it."""
         own, other = _identity(self.settings), _identity(stored)
         if own["method"] != other["method"]:
             return ["method"]
@@ -97,9 +101,29 @@ class Run:
             if (name not in other or name in _NEW_DEFAULTS)
             and getattr(self.method, name) == fields[name].get_default(call_default_factory=True)
         }
+        free |= self.raised(stored)
         return [
             name for name in own | other if own.get(name) != other.get(name) and name not in free
         ]
+
+    def raised(self, stored: Mapping[str, Any]) -> set[str]:
+        """Name the settings by which this run may last longer than that of other `settings`."""
+        own, other = self.settings["method"], stored["method"]
+        # Version 1 kept no checkpoint of a finished search.
+        ends = () if stored.get("outdated") else own.keys() & other.keys() & {*_ENDS}
+        return {name for name in ends if own[name] > other[name]}
+
+
+def has_split(folder: Path, dataset: Dataset) -> bool:
+    """Tell whether a folder holds a run from scratch on these training and test samples."""
+    with suppress(FormatError), SETTINGS_FILE.reading(folder / Run.FILE_NAME) as stored:
+        is_same = stored["data"]["digest"] == _digest_of(dataset)
+        return is_same and not stored["method"].get("start_from")
+    return False
+
+
+def _digest_of(data: Dataset) -> str:
+    return digest((data.X_train, data.y_train), (data.X_test, data.y_test))
 
 
 def versions() -> dict[str, str]:
@@ -109,8 +133,9 @@ def versions() -> dict[str, str]:
 
 
 def fingerprint(settings: Mapping[str, Any]) -> str:
-    """Return a digest of stored settings that is equal for the same run."""
-    return documents.checksum(_identity(settings))
+    """Return a digest of stored settings that is equal for the same run, however long."""
+    ends = () if settings.get("outdated") else _ENDS
+    return documents.checksum({k: v for k, v in _identity(settings).items() if k not in ends})
 
 
 def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:

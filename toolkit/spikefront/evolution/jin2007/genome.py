@@ -7,9 +7,10 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
+from spikefront.errors import SpikefrontError
 from spikefront.evolution.genome import Expressed, Genome
 from spikefront.learning.randomness import SeededDeap
-from spikefront.network import Population
+from spikefront.network import Network, Population
 
 CONNECTION_BITS = 4
 WEIGHT_BITS = 10
@@ -96,6 +97,25 @@ class GrayGenome(Genome[bytes]):
             delay_ms=delay_ms.astype(float),
         )
         return Expressed(population.pruned())
+
+    def adopt(self, network: Network) -> bytes:
+        source, target = network.source - self.n_inputs, network.target - self.n_inputs
+        to_output = target == network.n_hidden
+        if network.n_hidden > self.n_hidden or (to_output != (source >= 0)).any():
+            raise SpikefrontError(
+                "The preset starts only from networks in which all paths lead through one of "
+                f"{self.n_hidden} hidden neurons."
+            )
+        gene = np.where(to_output, self.n_inputs, network.source) * self.n_hidden
+        gene += np.where(to_output, source, target)
+        genes, levels = np.zeros((2, self.n_genes), np.int32)
+        delays = np.rint(network.delay_ms).clip(1, 2**CONNECTION_BITS - 1).astype(np.int32)
+        np.maximum.at(genes, gene, delays)
+        levels[gene] = np.rint(
+            np.interp(network.weight, self.weight_range, (0, 2**WEIGHT_BITS - 1))
+        )
+        bits = numbers_to_gray(genes, CONNECTION_BITS), numbers_to_gray(levels, WEIGHT_BITS)
+        return b"".join(chromosome.tobytes() for chromosome in bits)
 
     def encode(self, genes: bytes) -> str:
         """Return genes as text of 0 and 1."""
