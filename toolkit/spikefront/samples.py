@@ -33,7 +33,7 @@ def checked(X: Any, methods: Sequence[Method]) -> AnySamples:
     return samples
 
 
-def default_method(samples: AnySamples) -> type[Method]:
+def default_method(samples: AnySamples) -> type[SparseSearch | SignalSearch]:
     """Return the search that such samples get unless another is named."""
     return SparseSearch if isinstance(samples, pd.DataFrame) else SignalSearch
 

@@ -1,5 +1,6 @@
 """The settings of the search for signal networks, and the search that they make."""
 
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -89,6 +90,8 @@ class RacedSearch(NetworkSearch[Network]):
         self._priority = training.weighted(weights).priority
         self._most = min(method.max_terminals, method.max_connections or method.max_terminals)
         self.recipe: Recipe | None = None
+        # The copies that `anew` makes share these, so a worker does not make them for each slice.
+        self._kept_parts = lru_cache(2)(self._parts)
         task, genome = self._parts(Recipe())
         super().__init__(
             method,
@@ -115,7 +118,7 @@ class RacedSearch(NetworkSearch[Network]):
         super().restore(state)
 
     def _follow(self, recipe: Recipe) -> None:
-        task, genome = self._parts(recipe)
+        task, genome = self._kept_parts(recipe)
         self.task, self.genome, self.constraints = task, genome, genome.trainer.constraints
         self.recipe = recipe
 
