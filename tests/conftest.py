@@ -65,6 +65,17 @@ def random_classifier():
 
 
 @pytest.fixture(scope="session")
+def gesture_front():
+    """A small front for signals, with its training samples and their labels."""
+    X, y = sf.make_gestures(120)
+    X, method = (
+        sf.Signals(X, ["<b>x", "y"]),
+        sf.SignalSearch(max_terminals=120, generations=1, effort=0.1),
+    )
+    return sf.evolve(X, y, method), X, pd.Series(y)
+
+
+@pytest.fixture(scope="session")
 def awkward_fuzzy_front(awkward_table):
     """The front of one fuzzy classifier, trained on `awkward_table`."""
     from spikefront.fuzzy import FuzzyMethod

@@ -36,6 +36,16 @@ def fuzzy_run(awkward_table, awkward_fuzzy_front, tmp_path_factory):
     return front, dataset, path
 
 
+@pytest.fixture(scope="session")
+def signal_run(gesture_front, tmp_path_factory):
+    """Like `run`, for signals."""
+    front, X, y = gesture_front
+    dataset = Dataset("gestures", X, X[:30], y, y[:30], ())
+    path = tmp_path_factory.mktemp("signals") / "report.html"
+    write_report(path, front.scored(X[:30], y[:30]), dataset, "spikefront evolve gestures")
+    return front, dataset, path
+
+
 def _run_of(classifier, X, y, folder):
     table = pd.DataFrame([classifier.sizes()])
     front = sf.Front([classifier], table, ("train_error", "connections"), len(y))

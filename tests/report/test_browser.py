@@ -17,7 +17,7 @@ Keys = webdriver.Keys
 
 pytestmark = pytest.mark.browser
 
-KINDS = ["run", "fuzzy_run", "target_run", "large_run"]
+KINDS = ["run", "fuzzy_run", "target_run", "large_run", "signal_run"]
 
 
 def chromium():
@@ -144,7 +144,7 @@ def test_works_by_keyboard_alone(run, page):
         page.press(key)
         assert page.count(".edge") == size
     assert page.count("#diagram .label") == 0  # too many to label at once
-    for _ in range(10):
+    for _ in range(15):
         if not page.count(".neuron:focus"):
             page.press(Keys.TAB)
     page.press(Keys.END)
@@ -277,7 +277,7 @@ def test_paper_has_every_rule_output_and_spike(kind, page, request):
     last, classifier = len(front) - 1, front.classifiers[-1]
     page.open(path, address=f"#network={last}")
     samples = json.loads(page.each("#samples")[0])
-    n_spikes = sum(len(train) for one in samples for train in one["spikes"])
+    n_spikes = sum(len(train or ()) for one in samples for train in one["spikes"])
     assert n_spikes > len(samples) > 1
     rules, paper = page.each("#rules li"), page.printed(INKED)
     assert blots(paper) == (n_spikes, classifier.network.n_outputs)

@@ -52,5 +52,6 @@ def test_the_report_shows_it(bursts, tmp_path):
 def test_no_kind_is_asked_for():
     for part in ("plots", "report"):
         for path in (Path(sf.__file__).parent / part).rglob("*.*[y2]"):
-            asked = r"isinstance\([^)]*(Coding|Classifier|Readout)|\b(Coding|Readout)\.of|hasattr"
+            asked = r"isinstance\([^)]*(Coding|Classifier|Readout|Signals|Events)"
+            asked += r"|\b(Coding|Readout)\.of|hasattr"
             assert not re.search(asked, path.read_text(encoding="utf-8")), path

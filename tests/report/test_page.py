@@ -13,7 +13,6 @@ from scipy import stats
 import spikefront as sf
 from spikefront.data import Dataset
 from spikefront.report import behaviour, write_report
-from spikefront.report.typical import typical_rows
 
 
 def networks_of(path):
@@ -22,6 +21,13 @@ def networks_of(path):
 
 def samples_of(network):
     return json.loads(re.search(r'id="samples">(.*?)</div>', network)[1])
+
+
+def typical_of(front, X, labels):
+    coding, classes = front.chosen.coding, range(len(front.chosen.classes))
+    return coding.typical(
+        coding.samples(X), labels, classes, front.features, lambda X: front.chosen.decide(X).label
+    )
 
 
 def test_users_text_is_never_markup(run):
@@ -54,17 +60,43 @@ def test_samples_hold_the_spikes_of_a_typical_row_of_each_class(run):
     front, dataset, path = run
     classifier, network = front.classifiers[1], networks_of(path)[1]
     labels = np.searchsorted(classifier.classes, dataset.y_train)
-    typical = typical_rows(front, dataset.X_train, labels, range(3)).values()
-    for (row, _), sample in zip(typical, samples_of(network), strict=True):
-        inputs = classifier.coding.apply(pd.DataFrame([row]))
+    rows, _ = typical_of(front, dataset.X_train, labels)
+    for place, sample in zip(range(3), samples_of(network), strict=True):
+        inputs = classifier.coding.apply(rows[place : place + 1])
         expected = classifier.simulator().first_spikes([classifier.network], inputs)[0, 0]
-        np.testing.assert_allclose([[*own, np.nan][0] for own in sample["spikes"][-3:]], expected)
+        steps = [[*own, np.nan][0] for own in sample["spikes"][-3:]]
+        np.testing.assert_allclose(np.multiply(steps, sample["dt_ms"]), expected)
         first = np.nanargmin(expected)
         assert f"“{classifier.classes[first]}” fires first" in sample["verdict"]
         assert f"first, at {expected[first]:.4g} ms" in sample["verdict"]
-        levels = base64.b64decode(sample["potentials"][first - 3])
+        curve = sample["potentials"][str(len(sample["spikes"]) - 3 + first)]
+        levels = base64.b64decode(curve["levels"])
         assert levels[-1] == 255
-        assert (len(levels) - 1) * sample["step_ms"] == pytest.approx(expected[first])
+        assert (len(levels) - 1) * curve["step_ms"] == pytest.approx(expected[first])
+
+
+def test_a_signal_has_its_channels_its_spikes_and_the_evidence(signal_run):
+    front, dataset, path = signal_run
+    classifier, page = front.classifiers[-1], path.read_text(encoding="utf-8")
+    labels = np.searchsorted(classifier.classes, dataset.y_train)
+    made_up, _ = typical_of(front, dataset.X_train, labels)
+    each = classifier.predict(made_up), classifier.evidence(made_up), classifier.traces(made_up)
+    samples = samples_of(networks_of(path)[-1])
+    for place, (sample, given, sums, (_, traces)) in enumerate(zip(samples, *each, strict=True)):
+        assert [one["name"] for one in sample["signal"]] == ["<b>x", "y"]
+        drawn = list(base64.b64decode(sample["signal"][1]["levels"]))
+        assert np.corrcoef(drawn, made_up.sample(place)[1])[0, 1] > 0.999
+        winner, second = sample["evidence"][:2]
+        drawn, own = list(base64.b64decode(winner["levels"])), sums[sums[:, -1].argmax()]
+        assert np.corrcoef(drawn, own - sums.mean(axis=0))[0, 1] > 0.999
+        lead = np.diff(np.sort(sums[:, -1]))[-1]
+        assert winner["name"] == given
+        assert f"{lead:.3g} more than “{second['name']}”" in sample["verdict"]
+        bias, *hidden = sorted((own for own in sample["spikes"] if own), key=len, reverse=True)
+        assert len(bias) == len(traces.time_ms)
+        assert sum(map(len, hidden)) == np.isfinite(traces.spikes_ms).sum() > 0
+    assert len(samples) == 4
+    assert not re.search(r"\b(training|test) rows|no output fire|<b>", page)
 
 
 def test_long_tables_are_drawn_from_except_for_the_chosen_network(run, tmp_path, monkeypatch):

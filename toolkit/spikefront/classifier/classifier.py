@@ -204,6 +204,10 @@ class Classifier(Part):
             traces = simulator.traces(self.network, input_ms, pathways, once=once, variation=noise)
             yield self.clock.milliseconds(self.clock.spike_steps(input_ms)), traces
 
+    def evidence(self, X: Any) -> Iterator[Floats]:
+        """Yield, for each sample, the sums of those outputs that add up: (outputs, steps)."""
+        return (np.empty((0, 0)) for _ in range(len(self.coding.samples(X))))
+
     def save(self, path: str | Path) -> None:
         """Write this classifier, whole, to a JSON file that `spikefront.load` reads."""
         NETWORK_FILE.write(path, self.to_dict())

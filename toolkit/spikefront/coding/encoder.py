@@ -1,14 +1,15 @@
 """What turns samples into the spikes of input neurons."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol, Self
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spikefront.arrays import Floats, Ints, Steps
+from spikefront.arrays import Bools, Floats, Ints, Steps
+from spikefront.coding.typical import typical_rows
 from spikefront.errors import SpikefrontError
 from spikefront.records import Part
 from spikefront.simulation.clock import Clock
@@ -27,6 +28,14 @@ class Samples(Protocol):
         """Return the samples in these places."""
 
 
+class Curve(NamedTuple):
+    """Values at even steps of time, from 0."""
+
+    name: str
+    step_ms: float
+    values: Floats
+
+
 def fingerprints(n_samples: int, sample: NDArray[np.integer], *parts: Any) -> NDArray[np.uint64]:
     """Hash the `parts` of each event, and add up the events of each `sample`."""
     each = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(parts))), index=False)
@@ -38,7 +47,9 @@ def fingerprints(n_samples: int, sample: NDArray[np.integer], *parts: Any) -> ND
 class Encoder(Part, ABC):
     """Turns samples into the spikes of input neurons. It is stored with the classifier."""
 
-    #: What the inputs do, for a reader of the report.
+    #: For a reader of the report: what a sample and a feature are called, and what the inputs do.
+    SAMPLE: ClassVar[str] = "row"
+    FEATURE: ClassVar[str] = "feature"
     WORDS: ClassVar[str] = "Each sample is turned into spikes of the input neurons."
 
     @property
@@ -74,6 +85,43 @@ class Encoder(Part, ABC):
             if isinstance(samples, pd.DataFrame)
             else pd.DataFrame(index=range(len(samples)))
         )
+
+    def single(self, sample: Any) -> Any:
+        """Like `samples`, for one that may come without the axis of samples."""
+        if isinstance(sample, pd.Series | dict):
+            sample = pd.DataFrame([dict(sample)])
+        return self.samples([sample] if np.ndim(sample) == 1 else sample)
+
+    def typical(
+        self,
+        samples: Any,
+        labels: NDArray[np.intp],
+        classes: Sequence[int],
+        read: NDArray[np.intp],
+        decide: Callable[[Any], NDArray[np.intp]],
+    ) -> tuple[Any, dict[int, bool]]:
+        """Make up a sample for each of the `classes` that it can, in the features that are `read`.
+
+        Return the samples, and for the class of each whether it comes from that class's own
+        samples, and not from the answers of `decide`. None of them is a real one.
+        """
+        table = self.table(samples)
+        found = typical_rows(table, labels, classes, read, decide) if table.shape[1] else {}
+        rows = pd.DataFrame([row for row, _ in found.values()], columns=table.columns)
+        return rows, {label: is_own for label, (_, is_own) in found.items()}
+
+    @property
+    def firing(self) -> Bools:
+        """Whether each input sends spikes, and not graded values."""
+        return np.ones(len(self.names), bool)
+
+    def curves(self, sample: Any, clock: Clock) -> list[Curve]:
+        """Return what is read of one sample over time, if it has a course in time."""
+        return []
+
+    def timing(self, clock: Clock) -> str:
+        """Say how a sample's time relates to the network's, if it has a time of its own."""
+        return ""
 
     def most_spikes(self, clock: Clock) -> int:
         """Return about how many spikes a sample makes at most, which sizes the chunks."""

@@ -111,9 +111,12 @@ class Readout(Part, ABC):
         """The time at which each class is meant to be signalled, if it has one."""
         return ()
 
-    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
-        """Say what the outputs did in one sample, in which the class `winner` cost least."""
-        counts = [len(train) for train in spikes_ms]
+    def account(self, names: Sequence[str], outputs: Sequence[Floats], winner: int) -> str:
+        """Say what the outputs did in one sample, in which the class `winner` cost least.
+
+        `outputs` has the spike times of each, or if the readout `SUMS` its sum after each step.
+        """
+        counts = [len(train) for train in outputs]
         if len(counts) != len(self.priority) or len(counts) < 2:
             return f"Spikes of the outputs: {', '.join(map(str, counts))}."
         own = counts.pop(winner)
@@ -178,9 +181,9 @@ class FirstToFire(_SpikeTimes):
     kind: Literal["first_to_fire"] = "first_to_fire"
     priority: Priority
 
-    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
-        first = f"The output “{names[winner]}” fires first, at {spikes_ms[winner][0]:.4g} ms"
-        others = [(own[0], n) for n, own in enumerate(spikes_ms) if len(own) and n != winner]
+    def account(self, names: Sequence[str], outputs: Sequence[Floats], winner: int) -> str:
+        first = f"The output “{names[winner]}” fires first, at {outputs[winner][0]:.4g} ms"
+        others = [(own[0], n) for n, own in enumerate(outputs) if len(own) and n != winner]
         if not others:
             return f"{first}; no other fires."
         return f"{first}; the next is “{names[min(others)[1]]}”, at {min(others)[0]:.4g} ms."
@@ -216,9 +219,9 @@ class NearestTarget(_SpikeTimes):
     def output_names(self, classes: Sequence[str]) -> list[str]:
         return ["output"]
 
-    def account(self, names: Sequence[str], spikes_ms: Sequence[Floats], winner: int) -> str:
+    def account(self, names: Sequence[str], outputs: Sequence[Floats], winner: int) -> str:
         return (
-            f"The output fires at {spikes_ms[0][0]:.4g} ms, nearest to the target of "
+            f"The output fires at {outputs[0][0]:.4g} ms, nearest to the target of "
             f"“{names[winner]}”, {self.target_ms[winner]:.4g} ms."
         )
 

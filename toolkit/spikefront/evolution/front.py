@@ -8,6 +8,7 @@ from typing import Any, Self
 import moocore
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from spikefront.classifier import Classifier
 from spikefront.errors import SpikefrontError, suggestion
@@ -97,6 +98,12 @@ class Front:
     def size(self) -> str:
         """The column of the first objective that is not the fit."""
         return self.objectives[1]
+
+    @property
+    def features(self) -> NDArray[np.intp]:
+        """The numbers of the features that any of the classifiers has an input for."""
+        read = np.unique(np.concatenate([one.coding.features for one in self.classifiers]))
+        return read[read >= 0]
 
     @property
     def chosen(self) -> Classifier:

@@ -5,7 +5,7 @@ from spikefront.plots.confusion import plot_confusion
 from spikefront.plots.front import plot_front, plot_progress
 from spikefront.plots.memberships import plot_memberships
 from spikefront.plots.network import plot_network
-from spikefront.plots.spikes import plot_potentials, plot_response, plot_spikes
+from spikefront.plots.spikes import plot_activity, plot_potentials, plot_response, plot_spikes
 from spikefront.plots.style import (
     BLUE,
     GREEN,
@@ -31,6 +31,7 @@ __all__ = [
     "axes",
     "literal",
     "new_figure",
+    "plot_activity",
     "plot_comparison",
     "plot_confusion",
     "plot_front",

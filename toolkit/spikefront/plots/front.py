@@ -32,7 +32,8 @@ def overview(front: Front) -> pd.DataFrame:
     for name in (*front.objectives[1:], *table.filter(_MEASURES), front.objectives[0]):
         form = "{:,}" if table[name].dtype.kind in "iu" else "{:.4g}"
         form = "{:.1%}" if name in ("train_error", "test_error", "search_error") else form
-        shown[title(name)] = table[name].map(form.format)
+        words = f"{front.chosen.coding.FEATURE}s" if name == "features" else title(name)
+        shown[words] = table[name].map(form.format)
     return pd.DataFrame(shown)
 
 

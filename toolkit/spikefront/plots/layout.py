@@ -64,6 +64,8 @@ class Layout:
     strokes: list[float]
     #: The centre of each connection's label; empty if there are too many to label.
     labels: list[tuple[float, float]]
+    #: The most neurons in a column after the inputs.
+    crowd: int
 
 
 def roles(network: Network) -> list[str]:
@@ -107,7 +109,8 @@ def lay_out(network: Network, labels_wanted: bool = True) -> Layout:
     edges = connections(network)
     columns = _columns(network, edges)
     labelled = labels_wanted and len(edges) <= MOST_LABELLED
-    tallest = max((42.0 if labelled else 14.0) * len(columns[0]), 32.0 * max(map(len, columns[1:])))
+    crowd = max(map(len, columns[1:]))
+    tallest = max((42.0 if labelled else 14.0) * len(columns[0]), 32.0 * crowd)
     lines = sum(edge.label().count("\n") + 1 for edge in edges) if labelled else 0
     height = max(120.0, tallest, 15.0 * lines)
     width = max(380.0, 170.0 * (len(columns) - 1), min(height, 700.0))
@@ -129,7 +132,7 @@ def lay_out(network: Network, labels_wanted: bool = True) -> Layout:
     thinnest, range_ = (0.7, 2.8) if labelled else (0.35, 2.2)
     strokes = [thinnest + range_ * abs(edge.weight) / strongest for edge in edges]
     labels = _place_labels(edges, curves, places) if labelled else []
-    return Layout(width, height, places, edges, curves, strokes, labels)
+    return Layout(width, height, places, edges, curves, strokes, labels, crowd)
 
 
 def _columns(network: Network, edges: list[Connection]) -> list[list[int]]:

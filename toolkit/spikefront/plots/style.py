@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -28,7 +27,9 @@ BLUE, ORANGE, GREEN, INK, GREY, PALE = (
     "#e4e7eb",
 )
 
-_CLASS_COLOURS = (BLUE, ORANGE, GREEN, *map(to_hex, mpl.colormaps["tab20"](np.r_[6:20:2, 1:20:2])))
+# Red comes late, as it is hard to tell from orange.
+_PLACES_IN_TAB20 = [8, 18, 12, 16, 10, 6, 14, *range(1, 20, 2)]
+_CLASS_COLOURS = (BLUE, ORANGE, GREEN, *map(to_hex, mpl.colormaps["tab20"](_PLACES_IN_TAB20)))
 #: The mean width of a letter, as a share of the font's size.
 LETTER = 0.6
 _DPI = 150

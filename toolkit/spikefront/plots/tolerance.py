@@ -21,7 +21,8 @@ _LEVELS: dict[str, tuple[str, str, dict[str, Any]]] = {
 def tolerance_charts(table: pd.DataFrame) -> list[Chart]:
     """Return a chart for each perturbation. The last one has the legend."""
     curves, highest = dict(list(table.groupby("perturbation"))), max(table["error"].max(), 0.05)
-    error, charts = Axis("error", -0.04 * highest, 1.08 * highest, percent=True), []
+    error = Axis("error", -0.04 * highest, 1.08 * highest, percent=True)
+    charts: list[Chart] = []
     drawn = [name for name in _TITLES if name in curves]
     for name in drawn:
         words = tuple(f"{one:g}" if name == "bits" else f"{one:.0%}" for one in curves[name].level)

@@ -68,8 +68,7 @@ class Trials:
     """Training rows, and the values that each feature is set to in them."""
 
     def __init__(self, front: Front, table: pd.DataFrame, labels: NDArray[np.intp]):
-        read = np.unique(np.concatenate([one.coding.features for one in front.classifiers]))
-        read = read[np.isin(read, range(table.shape[1]))]
+        read = front.features[front.features < table.shape[1]]
         self._names, self._n_networks = table.columns, len(front)
         used = typed(table.iloc[:, read])
         self._values = {place: _values(used[self._names[place]]) for place in read.tolist()}

@@ -63,6 +63,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
         )
     searched = [name for name in ("fit", "front_size") if name in history]
     page = _render(
+        noun=front.chosen.coding.SAMPLE,
         front=front,
         dataset=dataset,
         command=command,
@@ -78,7 +79,7 @@ def write_report(path: str | Path, front: Front, dataset: Dataset, command: str)
     files.write_text(Path(path), page.encode(errors="replace").decode())
 
 
-def _render(**values: Any) -> str:
+def _render(noun: str, **values: Any) -> str:
     folder = resources.files("spikefront.report") / "templates"
     parts = [(folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS]
     script = "\n".join(['"use strict";', *parts])
@@ -91,6 +92,7 @@ def _render(**values: Any) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.globals |= {"layout": layout, "memberships": memberships, "style": style, "zip": zip}
+    templates.globals["noun"] = noun
     templates.filters |= {
         "class_colour": style.class_colour,
         "in_words": in_words,

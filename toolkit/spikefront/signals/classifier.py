@@ -1,6 +1,6 @@
 """A trained signal network, whose outputs add up the spikes of its neurons."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -23,11 +23,23 @@ class MostEvidence(Readout):
     """
 
     SUMS = True
+    WORDS = (
+        "Each class has an output that never fires: it adds up evidence, a weight for each spike "
+        "that reaches it. The class with the most evidence at the end is the answer."
+    )
 
     kind: Literal["most_evidence"] = "most_evidence"
     priority: Priority
     #: A lead of this much for each step of the sample makes a class e times as probable.
     temperature: pydantic.PositiveFloat
+
+    def account(self, names: Sequence[str], outputs: Sequence[Floats], winner: int) -> str:
+        others = [(own[-1], place) for place, own in enumerate(outputs) if place != winner]
+        most, second = max(others, default=(0.0, winner))
+        return (
+            f"The output “{names[winner]}” ends with the most evidence, "
+            f"{outputs[winner][-1] - most:.3g} more than “{names[second]}”."
+        )
 
     def cost(self, spikes: SummedSpikes) -> Values:
         return np.asarray(spikes.outputs / (-self.temperature * spikes.inputs.lengths.clip(1)))

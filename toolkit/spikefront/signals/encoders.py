@@ -2,20 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
 from spikefront import limits
-from spikefront.arrays import Floats
+from spikefront.arrays import Bools, Floats
 from spikefront.coding import Encoder
+from spikefront.coding.encoder import Curve
 from spikefront.errors import DataError
 from spikefront.signals.events import Events, as_samples
 from spikefront.signals.series import Signals
+from spikefront.signals.typical import CANDIDATES, typical_events, typical_series
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.drive import Drive, Singles, starts_of
 
@@ -37,6 +40,8 @@ BIAS = (-1, "bias")
 
 class SignalEncoder(Encoder, ABC):
     """Gives each input a value in every step. A terminal delivers its weight times that value."""
+
+    SAMPLE, FEATURE = "sample", "channel"
 
     #: The name of every channel in training.
     channels: tuple[str, ...]
@@ -68,7 +73,11 @@ class SignalEncoder(Encoder, ABC):
     @property
     def graded(self) -> bool:
         """Whether any input carries other values than numbers of spikes."""
-        return any(kind in GRADED for _, kind in self.inputs)
+        return not self.firing.all()
+
+    @property
+    def firing(self) -> Bools:
+        return np.array([kind not in GRADED for _, kind in self.inputs], bool)
 
     @property
     def signs(self) -> NDArray[np.intp]:
@@ -90,13 +99,36 @@ class SignalEncoder(Encoder, ABC):
 
     def spikes_ms(self, samples: Any, clock: Clock) -> Floats:
         """Graded inputs have no spikes. A time stands twice for two events in one step."""
-        spiking = [kind not in GRADED for _, kind in self.inputs]
-        counts = (self.drive(samples).dense() * spiking).transpose(0, 2, 1).astype(np.intp)
+        counts = (self.drive(samples).dense() * self.firing).transpose(0, 2, 1).astype(np.intp)
         totals = counts.sum(axis=2)
         times = np.full((*totals.shape, totals.max(initial=0)), np.nan)
         steps = np.indices(counts.shape)[2].ravel().repeat(counts.ravel())
         times[np.arange(times.shape[2]) < totals[..., None]] = steps * clock.dt_ms
         return times
+
+    def single(self, sample: Any) -> Any:
+        bare = isinstance(sample, np.ndarray | pd.DataFrame) and sample.ndim < 3
+        return self.samples([sample] if bare else sample)
+
+    def typical(
+        self,
+        samples: Any,
+        labels: NDArray[np.intp],
+        classes: Sequence[int],
+        read: NDArray[np.intp],
+        decide: Callable[[Any], NDArray[np.intp]],
+    ) -> tuple[Any, dict[int, bool]]:
+        rng = np.random.default_rng(0)
+        places = (rng.permutation(np.flatnonzero(labels == one))[:CANDIDATES] for one in classes)
+        made = [self._made_up(samples.take(own), read, rng) for own in places]
+        found = {label: one for label, one in zip(classes, made, strict=True) if one is not None}
+        return self._joined(list(found.values())) if found else (), dict.fromkeys(found, True)
+
+    @abstractmethod
+    def _made_up(self, own: Any, read: NDArray[np.intp], rng: np.random.Generator) -> Any: ...
+
+    @abstractmethod
+    def _joined(self, made_up: list[Any]) -> Any: ...
 
     @abstractmethod
     def _kinds(self) -> Sequence[str]: ...
@@ -114,6 +146,13 @@ class SeriesCoding(SignalEncoder):
     from the one before, which is 0 for the first. Each is standardised by `centre` and `scale`, and
     is 0 until the frame's readings are all known. Readings that fill no frame are left out.
     """
+
+    WORDS = (
+        "An input reads one channel in every step. “(level)” passes on its value and “(change)” "
+        "how fast it moves, each against what is usual. “(up)” and “(down)” fire as it rises and "
+        "falls, “(high)”, “(above)” and “(low)” while it is so, and “(busy)” while it moves fast. "
+        "“bias” fires in every step."
+    )
 
     kind: Literal["series"] = "series"
     #: Whether channels that come with names are found by them.
@@ -213,6 +252,20 @@ class SeriesCoding(SignalEncoder):
         values = inputs.values[inputs.starts.repeat(lengths) + moved.astype(np.intp)]
         return replace(inputs, values=values, starts=starts[:-1])
 
+    def curves(self, sample: Signals, clock: Clock) -> list[Curve]:
+        step_ms, read = self.hold * clock.dt_ms / self.pool, np.unique(self.features)
+        values = sample.sample(0).astype(float)
+        return [Curve(self.channels[n], step_ms, values[n]) for n in read[read >= 0]]
+
+    def timing(self, clock: Clock) -> str:
+        return f"A reading lasts {self.hold * clock.dt_ms / self.pool:.4g} ms of this time."
+
+    def _made_up(self, own: Signals, read: NDArray[np.intp], rng: np.random.Generator) -> Any:
+        return typical_series(own, read, rng)
+
+    def _joined(self, made_up: list[Any]) -> Signals:
+        return Signals(made_up, self.channels)
+
     def _values(self, measures: Singles, starts: NDArray[np.int64]) -> Singles:
         values = np.zeros((len(measures) + 1, len(self.inputs)), np.float32)
         channels, kinds = self.features, np.array([kind for _, kind in self.inputs])
@@ -254,6 +307,8 @@ class EventCoding(SignalEncoder):
 
     A sample lasts for `n_steps`, or until its last event if that is later.
     """
+
+    WORDS = "An input fires with the events of its channel, and “bias” in every step."
 
     kind: Literal["events"] = "events"
     step_ms: pydantic.PositiveFloat
@@ -309,6 +364,19 @@ class EventCoding(SignalEncoder):
         assert inputs.event_step is not None
         steps = np.rint(rng.normal(inputs.event_step, share * self.n_steps))
         return replace(inputs, event_step=steps.clip(0).astype(np.int32))
+
+    def timing(self, clock: Clock) -> str:
+        return f"1 ms of this time is {self.step_ms / clock.dt_ms:.4g} ms of the recording."
+
+    def _made_up(self, own: Events, read: NDArray[np.intp], rng: np.random.Generator) -> Any:
+        (places,) = np.isin(own.names, np.array(self.channels)[read]).nonzero()
+        found = typical_events(own, places, self.step_ms, self.n_steps, rng)
+        return found and (np.array(own.names, object)[found[0]], found[1])
+
+    def _joined(self, made_up: list[Any]) -> Events:
+        sample = np.arange(len(made_up)).repeat([len(times) for _, times in made_up])
+        channel, time_ms = map(np.concatenate, zip(*made_up, strict=True))
+        return Events(sample, channel, time_ms, len(made_up))
 
     def _kinds(self) -> Sequence[str]:
         return ("events",)

@@ -1,23 +1,15 @@
 """The rows that a report shows are nobody's own."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
 
-import spikefront as sf
-from spikefront.report.typical import typical_rows
+from spikefront.coding.typical import typical_rows
 
 
-def shown(table, labels, decide=lambda rows: np.zeros(len(rows)), inputs=None):
-    coding = sf.fit_coding(table)
-    chosen = SimpleNamespace(
-        coding=coding.keeping(inputs) if inputs else coding,
-        decide=lambda rows: SimpleNamespace(label=decide(rows)),
-    )
-    front = SimpleNamespace(chosen=chosen, classifiers=[chosen])
-    return typical_rows(front, table, np.array(labels), sorted(set(labels)))
+def shown(table, labels, decide=lambda rows: np.zeros(len(rows)), read=None):
+    read = np.array(read or range(table.shape[1]))
+    return typical_rows(table, np.array(labels), sorted(set(labels)), read, decide)
 
 
 def test_a_row_is_the_middle_of_its_class_and_has_no_name():
@@ -54,5 +46,5 @@ def test_a_class_of_few_rows_gets_one_from_the_networks_answers_or_none(own):
 
 def test_rows_count_as_different_by_columns_that_no_network_reads():
     table = pd.DataFrame({"soil": list("aaaaabbbbb"), "depth": range(10)})
-    rows = shown(table, [0] * 5 + [1] * 5, inputs=[1])
+    rows = shown(table, [0] * 5 + [1] * 5, read=[0])
     assert rows == {0: ({"soil": "a"}, True), 1: ({"soil": "b"}, True)}

@@ -1,6 +1,6 @@
 """A made-up row that is typical of each class, so that a report shows nobody's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,37 +8,37 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront.coding.columns import typed
-from spikefront.evolution import Front
 
-#: An average of fewer different rows would give them away.
-_FEWEST_ROWS = 5
+#: An average of fewer different samples would give them away.
+FEWEST = 5
 #: A category with fewer rows in a class could be a name.
 _FEWEST_OF_A_CATEGORY = 3
 _MOST_ROWS = 1000
 
 
 def typical_rows(
-    front: Front, table: pd.DataFrame, labels: NDArray[np.intp], classes: Sequence[int]
+    table: pd.DataFrame,
+    labels: NDArray[np.intp],
+    classes: Sequence[int],
+    read: NDArray[np.intp],
+    decide: Callable[[Any], NDArray[np.intp]],
 ) -> dict[int, tuple[dict[str, Any], bool]]:
     """Return a row for each of `classes`, and whether it comes from that class's own rows.
 
-    For a class with too few, it is typical of the random rows that the chosen network gives to
-    the class. If there are none, the class is left out.
+    For a class with too few, it is typical of the random rows that `decide` gives to the class.
+    If there are none, the class is left out.
     """
-    read = np.unique(np.concatenate([one.coding.features for one in front.classifiers]))
-    used, rng = typed(table.iloc[:, read[read >= 0]]), np.random.default_rng(0)
+    used, rng = typed(table.iloc[:, read]), np.random.default_rng(0)
     text = list(used.select_dtypes("category").columns)
     used = used.astype({name: object if name in text else float for name in used.columns})
     random_rows = _random_rows(used, text, rng)
-    given = front.chosen.decide(random_rows.reindex(columns=table.columns)).label
+    given = decide(random_rows.reindex(columns=table.columns))
     found = {}
     for label in classes:
         places = rng.permutation(np.flatnonzero(labels == label))[:_MOST_ROWS]
         rows = used.iloc[places]
         # The columns in use are quicker to compare, and mostly suffice.
-        is_own = any(
-            len(part.iloc[places].drop_duplicates()) >= _FEWEST_ROWS for part in (used, table)
-        )
+        is_own = any(len(part.iloc[places].drop_duplicates()) >= FEWEST for part in (used, table))
         if is_own or (given == label).any():
             row = _middle(rows if is_own else random_rows[given == label], text)
             found[label] = _unlike(used, row, text), is_own
@@ -82,7 +82,7 @@ def _unlike(table: pd.DataFrame, row: dict[str, Any], text: Sequence[str]) -> di
         }
     # Among categories alone, every row may be real. One that many share is nobody's own.
     for name in row:
-        if not 0 < _copies(table, row) < _FEWEST_ROWS:
+        if not 0 < _copies(table, row) < FEWEST:
             break
         row[name] = None if name in text else np.nan
     return row
