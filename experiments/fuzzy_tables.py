@@ -4,6 +4,7 @@ The full rule base, and the smaller ones that NSGA-II evolves from it. Silence c
 Rule bases are chosen on training rows alone. None of these tables helped to choose the defaults.
 """
 
+from argparse import Namespace
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -11,14 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from common import Claim, Experiment, options, positive
-from common.fuzzy import TABLES, Table, folds
+from common.fuzzy import TABLES, whole_table
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 import spikefront as sf
 from spikefront import plots
 from spikefront.plots import BLUE, GREY, ORANGE
-from spikefront.runs import run_jobs
 
 #: Limits on the conditions, as shares of those of the full rule base.
 SHARES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1.0)
@@ -26,19 +27,28 @@ SHARES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1.0)
 TOLERANCE = 0.01
 
 
-def one_fold(task: tuple[str, int, Table, Table, str, int]) -> list[dict[str, Any]]:
-    name, fold, training, test, neuron, generations = task
-    model = sf.FuzzySpikingClassifier(neuron, random_state=fold).fit(*training)
-    found, most = {"full": model.classifier_}, model.classifier_.sizes()["conditions"]
+def rule_bases(name: str, args: Namespace, generations: int) -> Iterator[dict[str, Any]]:
+    """Yield the sizes and test measures of each fold's full rule base, and of the evolved ones."""
+    X, y = whole_table(name)
+    methods = {"full": sf.FuzzyMethod(neuron=args.neuron)}
     if generations:
-        found["chosen"] = model.set_params(generations=generations).fit(*training).classifier_
-        for share in SHARES:
-            if model.front_["conditions"].min() <= share * most:
-                found[str(share)] = model.select(max_conditions=share * most).classifier_
-    return [
-        {"table": name, "fold": fold, "rule_base": key, **one.sizes(), **one.measure(*test)}
-        for key, one in found.items()
-    ]
+        methods["chosen"] = methods["full"].replace(generations=generations)
+    splits = RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=args.seed).split(X, y)
+    folds = list(islice(splits, 2 if args.quick else None))
+    found = sf.compare(X, y, methods, folds=folds, by_row=True, baselines=False, jobs=args.jobs)
+    for fold in range(len(folds)):
+        full = found.front("full", fold).table.iloc[0]
+        rows = {"full": full}
+        if generations:
+            front = found.front("chosen", fold)
+            rows["chosen"] = front.table.iloc[front.choose()]
+            for share in SHARES:
+                if front.table["conditions"].min() <= (most := share * full["conditions"]):
+                    rows[str(share)] = front.table.iloc[front.choose(max_conditions=most)]
+        for key, row in rows.items():
+            own = {column: row[column] for column in ("conditions", "rules", "features")}
+            own |= {measure: row[f"test_{measure}"] for measure in ("error", "silent")}
+            yield {"table": name, "fold": fold, "rule_base": key, **own}
 
 
 def draw(means: pd.DataFrame) -> Figure:
@@ -80,13 +90,11 @@ def main(experiment: Experiment) -> None:
     args, quick = experiment.args, experiment.quick
     names, evolved = (["iris"], ["iris"]) if quick else (args.tables, args.evolve)
     generations = 1 if quick else args.generations
-    tasks = [
-        (name, fold, *rows, args.neuron, generations * (name in evolved))
+    rows = pd.DataFrame(
+        row
         for name in dict.fromkeys([*names, *evolved])
-        for fold, rows in enumerate(islice(folds(name, 5, args.seed), 1 if quick else None))
-    ]
-    results = run_jobs(one_fold, tasks, args.jobs, progress="folds")
-    rows = pd.DataFrame([row for result in results for row in result])
+        for row in rule_bases(name, args, generations * (name in evolved))
+    )
     means = rows.groupby(["table", "rule_base"], sort=False, as_index=False).agg(
         {**dict.fromkeys(["error", "silent", "conditions", "rules", "features"], "mean")}
     )

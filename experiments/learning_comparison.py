@@ -4,32 +4,30 @@ SpikeProp and the evolution strategy have no stopping rule, so they also run fou
 It prints its table as Markdown. The preset jin2007 tells two classes apart, so it sits out iris.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 from common import Claim, Experiment, formatted, options, positive
-from common.learning import Fit, cross_validate, panels, pooled_error
+from common.fuzzy import whole_table
+from common.learning import panels
 
 import spikefront as sf
 from spikefront.plots import BLUE, GREEN, GREY, INK, ORANGE
 
 DEFAULT, PRESET = "default search", "preset jin2007"
 MARKS = (
+    ("o", BLUE),
     ("s", ORANGE),
     ("^", GREEN),
     ("P", ORANGE),
     ("X", GREEN),
-    ("v", GREY),
-    ("o", BLUE),
     ("D", INK),
+    ("v", GREY),
 )
 
 
-def methods(quick: bool) -> dict[str, Fit]:
-    def estimator(kind: Callable[..., Any], **settings: Any) -> Fit:
-        return lambda X, y, seed: kind(random_state=seed, **settings).fit(X, y).classifier_
-
+def methods(table: str, quick: bool) -> dict[str, Any]:
+    """Return what is compared on a table. The others are set against the first."""
     short: dict[str, Any] = {"generations": 1} if quick else {}
     small = {**short, "population_size": 8} if quick else {}
     fixed: list[tuple[str, Any, str]] = [
@@ -37,66 +35,55 @@ def methods(quick: bool) -> dict[str, Fit]:
         ("evolution strategy", sf.EvolutionStrategy(**short), "generations"),
     ]
     return {
-        **{name: rule.fit for name, rule, _ in fixed},
+        DEFAULT: sf.SparseSearch(**small),
+        **{name: rule for name, rule, _ in fixed},
         **{
-            f"{name}, 4 times as long": rule.replace(**{length: 4 * getattr(rule, length)}).fit
+            f"{name}, 4 times as long": rule.replace(**{length: 4 * getattr(rule, length)})
             for name, rule, length in fixed
         },
-        PRESET: estimator(sf.ParetoSpikingClassifier, preset="jin2007", **small),
-        DEFAULT: estimator(sf.ParetoSpikingClassifier, **small),
-        "fuzzy network": estimator(sf.FuzzySpikingClassifier),
-    }
-
-
-def summary(folds: pd.DataFrame) -> dict[str, float]:
-    return {
-        "error": pooled_error(folds),
-        # Repeats test the same rows again, so only the 5 folds of one count as independent.
-        "standard_error": folds["error"].std() / 5**0.5,
-        "connections": folds["connections"].mean(),
-        "spikes": folds["spikes"].mean(),
-        # The median leaves out a first fit's compiling.
-        "cpu_s": folds["cpu_s"].median(),
+        "fuzzy network": sf.FuzzyMethod(),
+        **({} if table == "iris" else {PRESET: sf.Jin2007(**small)}),
     }
 
 
 def for_the_manual(table: pd.DataFrame) -> pd.DataFrame:
-    error = (100 * table["error"]).map("{:.1f} ± ".format) + table["standard_error"].map(
-        "{:.1%}".format
-    )
+    ends = table[["error", "error_low", "error_high"]].to_numpy()
     columns = {
         "table": ("table", "{}"),
         "method": ("method", "{}"),
-        "error": ("test error", "{}"),
+        "error": ("test error, %", "{}"),
+        "verdict": ("against the default search", "{}"),
         "connections": ("connections", "{:.0f}"),
         "spikes": ("spikes a sample", "{:.1f}"),
-        "cpu_s": ("training (CPU s)", "{:.2f}"),
+        "seconds": ("training (CPU s)", "{:.2f}"),
     }
-    return formatted(table.assign(error=error), columns)
+    errors = ["{:.1f} ({:.1f} to {:.1f})".format(*own) for own in 100 * ends]
+    return formatted(table.assign(error=errors), columns)
 
 
 def main(experiment: Experiment) -> None:
-    fits = methods(experiment.quick)
-    folds = {
-        (name, method): cross_validate(name, fit, experiment.args.repeats, experiment.quick)
-        for name in ("iris", "cancer")
-        for method, fit in fits.items()
-        if (name, method) != ("iris", PRESET)
-    }
-    experiment.table("folds", pd.concat(folds, names=["table", "method"]).reset_index([0, 1]))
-    table = pd.DataFrame(
-        {"table": name, "method": method, **summary(own)} for (name, method), own in folds.items()
+    quick, folds, summaries = experiment.quick, {}, {}
+    design: dict[str, Any] = (
+        {"folds": 2, "repeats": 1} if quick else {"repeats": experiment.args.repeats}
     )
+    for name in ("iris", "cancer"):
+        found = sf.compare(*whole_table(name), methods(name, quick), baselines=False, **design)
+        # The median leaves out a first fit's compiling.
+        seconds = found.folds.groupby("method", sort=False)["seconds"].median().to_numpy()
+        folds[name], summaries[name] = found.folds, found.summary.assign(seconds=seconds)
+    experiment.table("folds", pd.concat(folds, names=["table"]).reset_index(0))
+    table = pd.concat(summaries, names=["table"]).reset_index(0)
     experiment.table("comparison", table)
     experiment.markdown("comparison", for_the_manual(table))
 
     figure, both = panels(2)
-    marks, claims = dict(zip(fits, MARKS, strict=True)), []
+    marks, claims = dict(zip(table["method"].unique(), MARKS, strict=True)), []
     for ax, (name, rows) in zip(both, table.groupby("table", sort=False), strict=True):
         own = rows.set_index("method")
         for method, row in own.iterrows():
             marker, colour = marks[str(method)]
-            error, spread = 100 * row[["error", "standard_error"]]
+            error, low, high = 100 * row[["error", "error_low", "error_high"]]
+            spread = [[error - low], [high - error]]
             ax.errorbar(row["connections"], error, spread, fmt=marker, color=colour, label=method)
         ax.set(title=name, xscale="log", xlabel="connections", ylabel="test error (%)")
         ax.set_ylim(bottom=0)

@@ -21,9 +21,8 @@ def whole_table(name: str) -> Table:
     if name in _BUNDLED:
         X, y = _BUNDLED[name](return_X_y=True, as_frame=True)
         return X, y
-    data = sf.load_dataset(name)
-    X, y = pd.concat([data.X_train, data.X_test]), pd.concat([data.y_train, data.y_test])
-    return X.sort_index(), y.sort_index()
+    data = sf.load_dataset(name, hold_out=False)
+    return data.X_train, data.y_train
 
 
 def folds(name: str, repeats: int, seed: int = 0) -> Iterator[tuple[Table, Table]]:

@@ -1,8 +1,6 @@
 """What the scripts on learning rules share: folds, temporal XOR and panels."""
 
 import argparse
-import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,12 +11,10 @@ from sklearn.model_selection import StratifiedKFold
 
 import spikefront as sf
 from common.experiment import Claim, Experiment, options, positive
+from common.fuzzy import whole_table
 from spikefront import plots
 from spikefront.learning import temporal_xor
 from spikefront.plots import BLUE, axes
-
-#: Trains a classifier on rows, labels and a seed.
-Fit = Callable[[Any, Any, int], sf.Classifier]
 
 
 def seed_options(doc: str | None, neuron: str) -> argparse.ArgumentParser:
@@ -46,24 +42,19 @@ def panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, [axes(ax) for ax in figure.subplots(1, count, squeeze=False)[0]]
 
 
-def cross_validate(table: str, fit: Fit, repeats: int, quick: bool) -> pd.DataFrame:
-    """Return a row for each of 5 stratified folds of a built-in table, the same for any `fit`."""
-    data = sf.load_dataset(table)
-    X = pd.concat([data.X_train, data.X_test]).sort_index()
-    y = pd.concat([data.y_train, data.y_test]).sort_index()
-    folds = [
-        fold
-        for repeat in range(repeats)
-        for fold in StratifiedKFold(5, shuffle=True, random_state=repeat).split(X, y)
-    ]
-    rows = []
-    for seed, (train, test) in enumerate(folds[:1] if quick else folds):
-        start = time.process_time()
-        classifier = fit(X.iloc[train], y.iloc[train], seed)
-        seconds = time.process_time() - start
-        measures = {**classifier.measure(X.iloc[test], y.iloc[test]), **classifier.sizes()}
-        rows.append({"fold": seed, "rows": len(test), "cpu_s": seconds, **measures})
-    return pd.DataFrame(rows)
+def cross_validate(
+    table: str, rule: sf.SpikeProp | sf.EvolutionStrategy, quick: bool
+) -> pd.DataFrame:
+    """Return a row for each fold in 5 repeats of 5 stratified folds of a built-in table."""
+    X, y = whole_table(table)
+    repeats = (StratifiedKFold(5, shuffle=True, random_state=repeat) for repeat in range(5))
+    folds = [fold for repeat in repeats for fold in repeat.split(X, y)][: 2 if quick else None]
+    found = sf.compare(
+        X, y, {"rule": rule}, folds=folds, by_row=True, baselines=False, progress=False
+    )
+    return found.folds.drop(columns=["method", "hypervolume"]).assign(
+        rows=[len(t) for _, t in folds]
+    )
 
 
 def pooled_error(folds: pd.DataFrame) -> float:
@@ -87,7 +78,7 @@ def xor_and_table(
     curves.set(title="temporal XOR, each seed", xlabel=step, ylabel="RMSE (ms)")
     experiment.table("xor", pd.DataFrame({"seed": seeds(experiment), "worst_ms": worst_ms}))
 
-    folds = cross_validate(table, rule.fit, 5, experiment.quick)
+    folds = cross_validate(table, rule, experiment.quick)
     experiment.table(table, folds)
     accuracy = 1 - pooled_error(folds)
     repeats = [1 - pooled_error(own) for _, own in folds.groupby(folds["fold"] // 5)]

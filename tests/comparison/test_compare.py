@@ -50,6 +50,16 @@ def test_errors_are_those_of_separate_fits_on_the_same_folds(found):
     assert errors["noisy"][2] == curve["hardware"] > curve["none"]
 
 
+def test_a_learning_rule_is_trained_on_the_folds_that_are_given(tmp_path, no_picture):
+    rule, sides = sf.SpikeProp(updates=3), [np.arange(150)[start::2] for start in (0, 1)]
+    found = compare(X, y, {"rule": rule}, folds=[sides, sides[::-1]], by_row=True, out=tmp_path)
+    own = rule.fit(X[1::2], y[1::2], seed=1)
+    assert found.folds["error"][1] == own.measure(X[::2], y[::2])["error"]
+    assert found.summary["connections"][0] == own.network.n_connections
+    with pytest.raises(sf.SpikefrontError, match="test on samples that it trains on"):
+        compare(X, y, {"rule": rule}, folds=[sides, (sides[0], sides[0])], by_row=True)
+
+
 def test_it_says_what_is_noise_and_what_is_not(found):
     rows = found.summary.set_index("method")
     assert rows["verdict"][["twin", AWKWARD]].tolist() == ["within the noise", "higher"]

@@ -43,7 +43,7 @@ def test_samples_that_are_set_apart_are_in_no_fold():
 def test_a_splitter_is_used_unless_it_parts_groups():
     labels, groups = np.arange(24) % 2, np.arange(24) // 6
     assert [set(groups[f.test]) for f in folds(labels, groups, LeaveOneGroupOut())][3] == {3}
-    with pytest.raises(SpikefrontError, match="KFold parts"):
+    with pytest.raises(SpikefrontError, match="part copies or groups"):
         folds(labels, groups, KFold(3))
 
 

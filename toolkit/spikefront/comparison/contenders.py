@@ -16,6 +16,8 @@ from spikefront.comparison.folds import Fold, Places
 from spikefront.errors import SpikefrontError
 from spikefront.estimators.base import FrontClassifier
 from spikefront.evolution import Method, evolve
+from spikefront.learning.layered import LayeredRule
+from spikefront.records import Record
 
 #: The result of a fit, as JSON: the ``table`` of its front, with at least ``test_error`` and the
 #: sizes, and that front's ``objectives``. An estimator has one row and no objectives.
@@ -48,6 +50,8 @@ def contender(name: str, given: Any) -> Contender:
         return Spiking(given._settings())
     if isinstance(given, Method):
         return Spiking(given)
+    if isinstance(given, LayeredRule):
+        return Trained(given)
     if isinstance(given, type) or not all(hasattr(given, need) for need in ("fit", "get_params")):
         raise SpikefrontError(
             f"{name!r} must be a method such as SparseSearch(neuron='lif'), or a scikit-learn "
@@ -64,10 +68,7 @@ class Spiking:
 
     def settings(self) -> Any:
         """See `Contender.settings`."""
-        try:
-            return self.method.to_dict()
-        except ValueError as error:
-            raise _unstorable() from error
+        return _stored(self.method)
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
         """See `Contender.fit`."""
@@ -82,6 +83,24 @@ class Spiking:
             on_chips = [own.set_index("perturbation")["error"]["hardware"] for own in each]
             table = table.assign(test_ideal_error=table["test_error"], test_error=on_chips)
         return {"table": table.to_dict("list"), "objectives": front.objectives}
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A learning rule, which trains one network of a given shape."""
+
+    rule: LayeredRule
+
+    def settings(self) -> Any:
+        """See `Contender.settings`."""
+        return [type(self.rule).__name__, _stored(self.rule)]
+
+    def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
+        """See `Contender.fit`."""
+        training, test = ((data.samples.take(side), data.y[side]) for side in fold)
+        found = self.rule.fit(*training, seed)
+        row = found.sizes() | {f"test_{name}": own for name, own in found.measure(*test).items()}
+        return {"table": {name: [value] for name, value in row.items()}, "objectives": []}
 
 
 @dataclass(frozen=True)
@@ -118,6 +137,13 @@ def _part(X: Any, places: Places) -> Any:
     if isinstance(X, list | tuple):
         return [X[place] for place in places]
     return X.iloc[places] if hasattr(X, "iloc") else X[places]
+
+
+def _stored(settings: Record) -> Any:
+    try:
+        return settings.to_dict()
+    except ValueError as error:
+        raise _unstorable() from error
 
 
 def _unstorable() -> SpikefrontError:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.model_selection import check_cv
 
 from spikefront import limits
 from spikefront.arrays import Bools
@@ -90,8 +91,9 @@ def _folds(
     labels: Places, groups: Places | None, folds: Any, repeats: int, seed: int
 ) -> list[Fold]:
     """Return `folds` times `repeats` folds, or those of a scikit-learn splitter."""
-    if hasattr(folds, "get_n_splits"):
-        made = [Fold(*map(np.asarray, parts)) for parts in _split_by(folds, labels, groups)]
+    if hasattr(folds, "get_n_splits") or isinstance(folds, list):
+        splitter = check_cv(folds)
+        made = [Fold(*map(np.asarray, parts)) for parts in _split_by(splitter, labels, groups)]
     else:
         check_whole("folds", folds, least=2)
         check_whole("repeats", repeats, least=1)
@@ -122,9 +124,11 @@ def _folds(
 def _split_by(splitter: Any, labels: Places, groups: Places | None) -> Iterator[tuple[Any, Any]]:
     limits.FOLDS.check(splitter.get_n_splits(labels, labels, groups))
     for train, test in splitter.split(labels, labels, groups):
+        if np.isin(test, train).any():
+            raise DataError("A fold would test on samples that it trains on.")
         if groups is not None and np.isin(groups[test], groups[train]).any():
             raise DataError(
-                f"{type(splitter).__name__} parts copies or groups of samples, so errors would be "
+                "These folds part copies or groups of samples, so errors would be "
                 "too low. Give a number of folds or a splitter for groups, or by_row=True."
             )
         yield train, test

@@ -54,11 +54,12 @@ def compare(
     X
         A table, signals or events, as the estimators take them.
     methods
-        Each under its name: a method such as ``SparseSearch(neuron="lif")``, or any scikit-learn
-        classifier. The others are set against the first. By default, the search for such samples.
+        Each under its name: a method such as ``SparseSearch(neuron="lif")`` or ``SpikeProp()``, or
+        any scikit-learn classifier. The others are set against the first. By default, the search
+        for such samples.
     folds, repeats
         The samples are dealt into so many stratified folds, so many times. `folds` may also be a
-        scikit-learn splitter, which then does its own repeating.
+        scikit-learn splitter or a list of (train, test) places, which do their own repeating.
     groups
         A value for each sample, such as its patient. Those that share one stay in one fold. So do
         copies of a sample, unless `by_row` is set.
