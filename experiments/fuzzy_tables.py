@@ -30,9 +30,9 @@ TOLERANCE = 0.01
 def rule_bases(name: str, args: Namespace, generations: int) -> Iterator[dict[str, Any]]:
     """Yield the sizes and test measures of each fold's full rule base, and of the evolved ones."""
     X, y = whole_table(name)
-    methods = {"full": sf.FuzzyMethod(neuron=args.neuron)}
+    methods = {"full": sf.FuzzySpikingClassifier(args.neuron)}
     if generations:
-        methods["chosen"] = methods["full"].replace(generations=generations)
+        methods["chosen"] = sf.FuzzySpikingClassifier(args.neuron, generations=generations)
     splits = RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=args.seed).split(X, y)
     folds = list(islice(splits, 2 if args.quick else None))
     found = sf.compare(X, y, methods, folds=folds, by_row=True, baselines=False, jobs=args.jobs)

@@ -41,7 +41,7 @@ def methods(table: str, quick: bool) -> dict[str, Any]:
             f"{name}, 4 times as long": rule.replace(**{length: 4 * getattr(rule, length)})
             for name, rule, length in fixed
         },
-        "fuzzy network": sf.FuzzyMethod(),
+        "fuzzy network": sf.FuzzySpikingClassifier(),
         **({} if table == "iris" else {PRESET: sf.Jin2007(**small)}),
     }
 
@@ -82,7 +82,7 @@ def main(experiment: Experiment) -> None:
         own = rows.set_index("method")
         for method, row in own.iterrows():
             marker, colour = marks[str(method)]
-            error, low, high = 100 * row[["error", "error_low", "error_high"]]
+            error, low, high = 100 * row[["error", "error_low", "error_high"]].to_numpy()
             spread = [[error - low], [high - error]]
             ax.errorbar(row["connections"], error, spread, fmt=marker, color=colour, label=method)
         ax.set(title=name, xscale="log", xlabel="connections", ylabel="test error (%)")

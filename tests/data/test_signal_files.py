@@ -79,6 +79,11 @@ SERIES_FILES = {
     "before_onset.csv": csv(LONG.assign(time=LONG["time"] - 100)),
     "thirds.csv": csv(LONG.assign(time=(LONG["time"] / 600).round(2))),
     "dates.csv": csv(LONG.assign(time=DATES).rename(columns={"sample": "Trial ID"})),
+    "day_first.csv": csv(LONG.assign(time=DATES.dt.strftime("%d.%m.%Y %H:%M:%S.%f"))),
+    "one_day.csv": csv(
+        LONG.assign(time=(DATES + pd.Timedelta("1h")).dt.strftime("%m/%d/%Y %H:%M:%S.%f"))
+    ),
+    "mac.ts": ts().replace("\n", "\r"),
     "clock.csv": csv(LONG.assign(time=(DATES + pd.Timedelta("1h")).dt.strftime("%H:%M:%S.%f"))),
     "labelled_once.csv": csv(LONG.assign(**{"class": LONG["class"].where(LONG["time"] == 0)})),
     "facts.csv": csv(LONG.assign(age=LONG["sample"].str[1:], step=LONG["time"] // 20)),
@@ -111,6 +116,15 @@ def test_each_form_gives_the_same_events(write, name, content, scale):
     events, labels = whole(write(content, name))
     assert listing(events) == [(n, time * scale, channel) for n, time, channel in listing(EVENTS)]
     assert (events.names, labels) == (EVENTS.names, Y.tolist())
+
+
+def test_events_of_a_camera_have_the_channels_of_tonics_arrays(write):
+    x, p = np.divmod(SPIKES["channel"], 2)
+    rows = SPIKES.assign(x=x, y=x % 2, p=p).drop(columns="channel")
+    arrays = rows.assign(t=1000 * rows["time_ms"]).groupby("sample")
+    expected = sf.Events.of_tonic([own.to_records() for _, own in arrays])
+    events = whole(write(csv(rows)), form="events")[0]
+    assert (events.names, listing(events)) == (expected.names, listing(expected))
 
 
 def test_a_sample_may_have_no_events(write):
@@ -277,6 +291,9 @@ MISTAKES = {
     "line 5, column 'time': its sample has another row": changed(LONG, 3, "time", 40),
     "line 5, column 'time': the reading has no time": changed(LONG, 3, "time", None),
     "line 5, column 'time': it comes .* steps after": changed(LONG, 3, "time", 1e15),
+    "line 7, column 'time': its day may be its month": csv(
+        LONG.assign(time=(DATES + pd.Timedelta("24h")).dt.strftime("%d/%m/%Y %H:%M:%S.%f"))
+    ),
     "line 5, column 'sample': the row names no sample": changed(LONG, 3, "sample", None),
     "line 5, column 'x': '3 mV' is not a number": changed(LONG, 3, "x", "3 mV"),
     "line 2, column 'x': its sample has no readings": changed(

@@ -141,7 +141,7 @@ def _file_options(parser: ArgumentParser) -> None:
     )
     add("--sample", metavar="COLUMN", action="append", help="names each row's sample; repeatable")
     add("--time", metavar="COLUMN", help="the time of each reading or event")
-    add("--channel", metavar="COLUMN", help="the channel of each event or reading")
+    add("--channel", metavar="COLUMN", action="append", help="names each row's channel; repeatable")
     add("--time-axis", type=int, choices=[1, 2], help="of an array X, counted from 0 (default: 2)")
 
 

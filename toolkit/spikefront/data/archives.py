@@ -16,7 +16,7 @@ from spikefront.errors import DataError, LimitError
 from spikefront.signals import Events, Signals
 
 TS = re.compile(
-    r"(\s*[#%].*\n)*+\s*@(problemname|timestamps|missing|univariate|dimension|equal|classlabel)",
+    r"(\s*[#%][^\r\n]*)*+\s*@(problemname|timestamps|missing|univariate|dimension|equal|class)",
     re.IGNORECASE,
 )
 #: The column that holds the labels of such a file.

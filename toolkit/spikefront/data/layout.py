@@ -49,7 +49,7 @@ class Reading(Record):
     # The columns of a long table, or of events.
     sample: Annotated[tuple[str, ...], pydantic.BeforeValidator(_several)] = ()
     time: str | None = None
-    channel: str | None = None
+    channel: Annotated[tuple[str, ...], pydantic.BeforeValidator(_several)] = ()
     time_axis: Literal[1, 2] | None = None  # of an array
 
 

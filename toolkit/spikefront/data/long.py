@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.tseries.api import guess_datetime_format
 
-from spikefront import limits
+from spikefront import limits, thread_warnings
 from spikefront.arrays import Bools, Floats
 from spikefront.data.archives import naming
 from spikefront.data.columns import as_numbers, as_text, is_numeric
@@ -85,6 +86,14 @@ class Long:
         if np.any(rows):
             raise DataError(f"{self.table.where(self.frame[position], rows)}: {problem}")
 
+    def combine(self, positions: Sequence[int]) -> None:
+        """Let the first of these columns name each combination of all, as in "x3 y4 p1"."""
+        groups = self.frame.groupby(list(positions), sort=False)
+        values = self.frame[list(positions)].dropna().drop_duplicates()
+        parts = [self.table.names[i].lower() + as_text(values[i]) for i in positions]
+        names = dict(enumerate(map(" ".join, zip(*parts, strict=True))))
+        self.frame[positions[0]] = groups.ngroup().map(names)
+
     def events(self, channel: int, known: Sequence[str]) -> Events:
         """Return each row as an event. One with neither time nor channel only names a sample."""
         time, (places, names) = self._times(), self._channels(channel, known)
@@ -122,7 +131,7 @@ class Long:
             self._time.name,
             waits == 0,
             "its sample has another row for this time. Name each column that tells samples apart "
-            "with --sample, and one that names channels with --channel.",
+            "with --sample, and channels with --channel. For spikes, use --form events.",
         )
         step = _usual(waits[~np.isnan(waits)])
         steps = np.rint((time - pd.Series(time).groupby(self.sample).transform("min")) / step)
@@ -153,21 +162,34 @@ class Long:
         """Return each row's time, in milliseconds if the column's name or dates give a unit."""
         for key in self._keys:
             self.refuse(key, _sorted_values(self.frame[key])[0] < 0, "the row names no sample.")
-        if is_numeric(column := self._time):
+        if is_numeric(column := self._time) or not column.count():
             name = TIME_NAME.fullmatch(words_of(self.table.name_of(column)))
             unit_ms = _MS.get(name["unit"] if name else "", 1)
             return np.asarray(as_numbers(self.table, column) * unit_ms, float)
-        text = as_text(column)
-        dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-        spans = dates - dates.min() if dates.count() else pd.to_timedelta(text, errors="coerce")
+        text = as_text(column).astype(object)
+        best, *others = sorted(_as_milliseconds(text), key=lambda own: -own.count())
         problem = "write the time as a number, as 13:05:59.25 or as 2024-01-31 13:05:59.25."
-        self.refuse(column.name, spans.isna() & text.notna(), problem)
-        return np.asarray(spans / pd.Timedelta(1, "ms"), float)
+        self.refuse(column.name, best.isna() & text.notna(), problem)
+        for other in (other for other in others if other.count() == best.count()):
+            differs = (other - best).groupby(self.sample).diff().abs() > 1
+            self.refuse(column.name, differs, f"its day may be its month, so {problem}")
+        return np.asarray(best, float)
 
     def _channels(self, position: int, known: Sequence[str]) -> tuple[NDArray[np.intp], list[str]]:
         places, names = _sorted_values(self.frame[position])
         spelled = {name_key(name): name for name in known}
         return places, [spelled.get(name_key(name), name) for name in names]
+
+
+def _as_milliseconds(text: "pd.Series[Any]") -> list["pd.Series[float]"]:
+    """Return the ways to read times of day or dates, which may begin with the day or the month."""
+    first, ms = str(text.dropna().iloc[0]), pd.Timedelta(1, "ms")
+    with thread_warnings.filtered("ignore", "Parsing dates"):  # of an order that does not fit
+        forms = {guess_datetime_format(first, dayfirst) for dayfirst in (False, True)}
+    forms = {"ISO8601"} if re.match(r"\d{4}", first) else forms
+    dates = [pd.to_datetime(text, format=f, utc=True, errors="coerce") for f in forms if f]
+    spans = [own - own.min() for own in dates] or [pd.to_timedelta(text, errors="coerce")]
+    return [own / ms for own in spans]
 
 
 def _sorted_values(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:

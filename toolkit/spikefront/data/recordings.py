@@ -23,6 +23,8 @@ _ARCHIVE_NAME = re.compile(r".*(_train|_test|\.tsv)(\.\w+)*", re.IGNORECASE)
 #: With fewer steps, rows are taken for a table unless an option says otherwise.
 _FEWEST_STEPS = 8
 _AS_TABLE = "For a sample in each row, use --form table."
+_AS_LONG = "Each row is read as a sample. If the rows are steps in time, use --form long."
+_ID = re.compile("id")
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,11 @@ def find_recordings(table: Table, roles: Roles) -> Recordings | None:
     if reading.form == "wide":
         return _wide(table, roles, is_sure=True)
     is_sure = bool(reading.form or reading.sample or reading.time or reading.channel)
-    if is_sure or (named(table, SAMPLE_NAME) and named(table, TIME_NAME)):
+    is_timed = bool({*named(table, TIME_NAME)} - roles.drop)
+    if is_sure or (is_timed and {*named(table, SAMPLE_NAME)} - roles.drop):
         return _long(table, roles, None, is_sure)
+    if is_timed and named(table, _ID):
+        table.guesses.append(_AS_LONG)
     if roles.label is None and not table.layout.has_header and _ARCHIVE_NAME.fullmatch(table.name):
         return _wide(table, roles, is_sure=False)
     return None
@@ -197,77 +202,93 @@ def _may_be_classes(table: Table, column: "pd.Series[Any]") -> bool:
 
 
 def _long(table: Table, roles: Roles, wanted: Wanted | None, is_sure: bool) -> Recordings | None:
-    reading, label = table.reading, _named_label(table, roles)
+    """A row is an event, or the readings of one time. Unless `is_sure`, it may be a table."""
+    label = _named_label(table, roles)
     if label is None and wanted is None:
         label = table.layout.fewest_cells - 1
-    times = [table.chosen(reading.time)] if reading.time else named(table, TIME_NAME)
-    times = [i for i in times if i not in roles.drop]
-    keys = [table.chosen(name) for name in reading.sample] or [
-        i for i in named(table, SAMPLE_NAME) or named(table, re.compile("id")) if i not in times[:1]
-    ]
-    if not times or not (keys or wanted):  # A file to predict may be one sample.
-        if not is_sure:
-            return None
-        lacking = "sample" if times else "time"
-        raise DataError(
-            f"{table.name} has no column {lacking!r}, only {listed(table.names)}. Name it with "
-            f"--{lacking}."
-        )
-    rows = Long(table, table.read(text={*keys, *({label} - {None, times[0]})}), keys, times[0])  # type: ignore[arg-type]
-    others = [i for i in range(len(table.names)) if i not in (*keys, times[0], *roles.drop)]
+    keys, time = _sample_and_time(table, roles, needs_sample=wanted is None)
+    text = [i for i in (*keys, label) if i is not None and i != time]
+    rows = Long(table, table.read(text), keys, time)
+    others = [i for i in range(len(table.names)) if i not in (*keys, time, label, *roles.drop)]
     changes = {i: rows.changes(i) for i in {*others, label, roles.group} if i is not None}
-    channel = next((i for i in named(table, CHANNEL_NAME) if i in others and i != label), None)
-    are_events = reading.form == "events" or bool(wanted and wanted.are_events)
-    if reading.channel:
-        channel = table.chosen(reading.channel)
-    elif channel is not None and not (are_events or changes[channel].any()):
-        channel = None
-    if not is_sure:
-        assert label is not None
+    described = sorted(i for i in changes if not changes[i].any())
+    are_events = table.reading.form == "events" or bool(wanted and wanted.are_events)
+    channels = _channel_columns(table, [i for i in others if are_events or i not in described])
+    if are_events and not channels:  # as Tonic names them
+        channels = [table.position(name) for name in "xyp" if table.has(name)]
+    if not is_sure and label is not None:
         if len(np.unique(rows.sample[changes[label]])) > len(rows) / 2:
             return None
-        if len(rows.frame) < len(rows) * (_FEWEST_STEPS if channel is None else 2):
-            table.guesses.append(
-                "Each row is a sample. If they are steps in time, use --form long."
-            )
+        if len(rows.frame) < len(rows) * (2 if channels else _FEWEST_STEPS):
+            table.guesses.append(_AS_LONG)
             return None
-    described = [i for i, own in changes.items() if i != channel and not own.any()]
-    subjects = [i for i in others if names_subjects(table.names[i]) and i != channel]
+    subjects = [i for i in others if names_subjects(table.names[i]) and i not in channels]
     for i in (i for i in (*subjects, roles.group, label) if i is not None):
         advice = "Name the labels with --target, and" if i == label else "Name"
         problem = f"{advice} each column that tells samples apart with --sample. {_AS_TABLE}"
         rows.refuse(i, changes[i], f"it changes within a sample. {problem}")
-    candidates = [i for i in others if i not in (label, roles.group, channel)]
-    if wanted and wanted.named and channel is None and not are_events:
-        if missing := [name for name in wanted.channels if not table.has(name)]:
-            raise DataError(f"{table.name} lacks the channels {listed(missing)}.")
-        columns = list(map(table.position, wanted.channels))
-    elif are_events:
+
+    candidates = [i for i in others if i not in (roles.group, *channels)]
+    if are_events:
         columns = []
+    elif wanted and wanted.named and not channels:
+        columns = [table.position(name) for name in wanted.channels if table.has(name)]
     else:
         varying = [i for i in candidates if i not in described and _is_reading(table, rows, i)]
         columns = sorted({*varying, *roles.keep})
     by = " and ".join(repr(table.names[i]) for i in keys) or "the file"
-    notes = [f"A sample is named by {by}, and the time is {table.names[times[0]]!r}."]
-    notes[0] += "" if is_sure else f" {_AS_TABLE}"
+    note = f"A sample is named by {by}, and the time is {table.names[time]!r}."
+    notes = [note if is_sure else f"{note} {_AS_TABLE}"]
     if left_out := [table.names[i] for i in candidates if i not in columns and not wanted]:
         notes.append(f"Left out for not being signals: {listed(left_out)}.")
-    known, per_sample = wanted.channels if wanted else (), rows.of_samples(sorted(described))
-    if channel is not None and not columns:
-        return Recordings(rows.events(channel, known), per_sample, label, notes, rows.names)
-    if not columns:
+    per_sample = rows.of_samples([i for i in described if i not in channels])
+    samples, step, more = _long_samples(rows, columns, channels, wanted.channels if wanted else ())
+    return Recordings(samples, per_sample, label, notes + more, rows.names, step)
+
+
+def _sample_and_time(table: Table, roles: Roles, needs_sample: bool) -> tuple[list[int], int]:
+    reading = table.reading
+    times = [table.chosen(reading.time)] if reading.time else named(table, TIME_NAME)
+    usual = [i for i in named(table, SAMPLE_NAME) or named(table, _ID) if i not in times[:1]]
+    keys = [table.chosen(name) for name in reading.sample] or usual
+    time = next((i for i in times if i not in roles.drop), None)
+    if time is None or (needs_sample and not keys):
+        lacking = "time" if time is None else "sample"
         raise DataError(
-            f"{table.name} has no column of readings that change in time. For events, name the "
-            "column of their channels with --channel."
+            f"{table.name} has no column {lacking!r}, only {listed(table.names)}. Name it with "
+            f"--{lacking}."
         )
-    if channel is not None and columns[1:]:
+    return keys, time
+
+
+def _channel_columns(table: Table, among: list[int]) -> list[int]:
+    usual = [i for i in named(table, CHANNEL_NAME) if i in among]
+    return [table.chosen(name) for name in table.reading.channel] or usual
+
+
+def _long_samples(
+    rows: Long, columns: list[int], channels: list[int], known: Sequence[str]
+) -> tuple[Signals | Events, float | None, list[str]]:
+    """Return events, or the series of the readings in `columns` with their step and notes."""
+    table = rows.table
+    if not (columns or channels):
         raise DataError(
-            f"{table.name} names channels in {table.names[channel]!r}, but has the readings "
+            f"{table.name} lacks the channels {listed(known)}."
+            if known
+            else f"{table.name} has no column of readings that change in time. For events, name "
+            "the column of their channels with --channel."
+        )
+    if channels and columns[1:]:
+        raise DataError(
+            f"{table.name} names channels in {table.names[channels[0]]!r}, but has the readings "
             f"{listed(table.names[i] for i in columns)}. Leave out all but one with --drop, or "
             "use --form events."
         )
-    signals, step, more = rows.series(columns, channel, known)
-    return Recordings(signals, per_sample, label, notes + more, rows.names, step)
+    if channels[1:]:
+        rows.combine(channels)
+    if not columns:
+        return rows.events(channels[0], known), None, []
+    return rows.series(columns, channels[0] if channels else None, known)
 
 
 def _is_reading(table: Table, rows: Long, position: int) -> bool:
