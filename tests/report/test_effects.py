@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,6 +29,19 @@ def test_each_bar_is_what_predict_gives_with_that_value(kind, request):
             decided = classifier.decide(X.assign(**{effect.feature: value}))
             given = np.where(decided.silent & classifier.silence_is_error, 3, decided.label)
             np.testing.assert_allclose(outcome.shares, np.bincount(given, minlength=4) / len(X))
+
+
+def test_a_noisy_neuron_meets_the_same_noise_with_every_value(run):
+    front, dataset, _ = run
+    X, neuron = dataset.X_train, front.chosen.neuron.to_dict()
+    equations = neuron["equations"].replace("/ tau :", "/ tau + 3 * xi * tau**-0.5 :", 1)
+    noisy = front.chosen.replace(
+        neuron=sf.Neuron(**neuron | {"equations": equations, "method": "euler"})
+    )
+    front = replace(front, classifiers=[noisy] * len(front))
+    found, given = effects_of(front, X, dataset.y_train), noisy.decide(X).label
+    assert (given != run[0].chosen.decide(X).label).any()
+    np.testing.assert_allclose(found.shares[:3], np.bincount(given, minlength=3) / len(X))
 
 
 def test_a_category_favours_its_class_and_a_rare_one_is_not_named():

@@ -17,6 +17,7 @@ from spikefront.coding.columns import typed
 from spikefront.coding.readouts import lowest
 from spikefront.coding.schemes import MOST_CATEGORIES
 from spikefront.evolution import Front
+from spikefront.hardware import Chips
 from spikefront.network import Population
 from spikefront.plots.style import number
 
@@ -121,6 +122,10 @@ class Trials:
             block[:, task.features == feature] = values[value, task.features == feature]
         mixed = np.concatenate(blocks)
         task = replace(task, inputs=np.ascontiguousarray(mixed.T if readout.ONCE else mixed))
+        if (stream := task.chips.tables.stream) is not None:
+            # A row keeps its noise, so that only the value can change its class.
+            stream = np.tile(stream[self._n_values :], len(blocks))
+            task = replace(task, chips=Chips(replace(task.chips.tables, stream=stream)))
         spikes = task.spikes(Population.of([classifier.network]), [classifier.pathways])
         label, _, silent = lowest(readout.cost(spikes)[0], readout.priority)
         label[silent & readout.SILENCE_IS_ERROR] = len(classifier.classes)
