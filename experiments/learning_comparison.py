@@ -82,9 +82,9 @@ def main(experiment: Experiment) -> None:
         own = rows.set_index("method")
         for method, row in own.iterrows():
             marker, colour = marks[str(method)]
-            error, low, high = 100 * row[["error", "error_low", "error_high"]].to_numpy()
-            spread = [[error - low], [high - error]]
-            ax.errorbar(row["connections"], error, spread, fmt=marker, color=colour, label=method)
+            mean, low, high = 100 * row[["error", "error_low", "error_high"]].to_numpy()
+            spread = [[mean - low], [high - mean]]
+            ax.errorbar(row["connections"], mean, spread, fmt=marker, color=colour, label=method)
         ax.set(title=name, xscale="log", xlabel="connections", ylabel="test error (%)")
         ax.set_ylim(bottom=0)
         ax.set_xticks([10, 30, 100, 300], ["10", "30", "100", "300"])

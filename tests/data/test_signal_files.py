@@ -204,7 +204,9 @@ def test_subjects_and_copies_stay_on_one_side(write):
     parts |= {"y_train": Y[::3], "y_test": np.delete(Y, slice(None, None, 3))}
     parts |= {"site_train": SUBJECTS[::3], "site_test": np.delete(SUBJECTS, slice(None, None, 3))}
     owners = dict(zip(X[:, 0, 0], SUBJECTS, strict=True))
+    trials = LONG.assign(mouse=by_sample, sample=LONG["sample"].str[1:].astype(int) % 4)
     for path, options in (
+        (write(csv(trials), "trials.csv"), {"sample": ["mouse", "sample"]}),
         (write(csv(LONG.assign(subject=by_sample))), {}),
         (write(csv(LONG.assign(site=by_sample)), "site.csv"), {"group": "site"}),
         (write(npz(**parts), "split.npz"), {"group": "site"}),

@@ -210,7 +210,10 @@ def _long(table: Table, roles: Roles, wanted: Wanted | None, is_sure: bool) -> R
     text = [i for i in (*keys, label) if i is not None and i != time]
     rows = Long(table, table.read(text), keys, time)
     others = [i for i in range(len(table.names)) if i not in (*keys, time, label, *roles.drop)]
-    changes = {i: rows.changes(i) for i in {*others, label, roles.group} if i is not None}
+    subjects = [i for i in (*keys, *others) if names_subjects(table.names[i])]
+    changes = {
+        i: rows.changes(i) for i in {*others, *subjects, label, roles.group} if i is not None
+    }
     described = sorted(i for i in changes if not changes[i].any())
     are_events = table.reading.form == "events" or bool(wanted and wanted.are_events)
     channels = _channel_columns(table, [i for i in others if are_events or i not in described])
@@ -222,8 +225,7 @@ def _long(table: Table, roles: Roles, wanted: Wanted | None, is_sure: bool) -> R
         if len(rows.frame) < len(rows) * (2 if channels else _FEWEST_STEPS):
             table.guesses.append(_AS_LONG)
             return None
-    subjects = [i for i in others if names_subjects(table.names[i]) and i not in channels]
-    for i in (i for i in (*subjects, roles.group, label) if i is not None):
+    for i in (i for i in (*subjects, roles.group, label) if i is not None and i not in channels):
         advice = "Name the labels with --target, and" if i == label else "Name"
         problem = f"{advice} each column that tells samples apart with --sample. {_AS_TABLE}"
         rows.refuse(i, changes[i], f"it changes within a sample. {problem}")
