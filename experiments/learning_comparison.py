@@ -77,8 +77,8 @@ def main(experiment: Experiment) -> None:
     experiment.markdown("comparison", for_the_manual(table))
 
     figure, both = panels(2)
-    marks, claims = dict(zip(table["method"].unique(), MARKS, strict=True)), []
-    for ax, (name, rows) in zip(both, table.groupby("table", sort=False), strict=True):
+    marks, claims = dict(zip(methods("cancer", quick), MARKS, strict=True)), []
+    for ax, (name, rows) in zip(both, summaries.items(), strict=True):
         own = rows.set_index("method")
         for method, row in own.iterrows():
             marker, colour = marks[str(method)]

@@ -16,7 +16,8 @@ from spikefront.data import Dataset
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import PRESETS, Method
 from spikefront.fuzzy import FuzzyMethod
-from spikefront.samples import DEFAULTS, default_method, joined
+from spikefront.methods import DEFAULTS, default_method
+from spikefront.samples import joined
 
 _NAMED: dict[str, type[Method]] = {
     **{name: kind for name, kind in PRESETS.items() if name},

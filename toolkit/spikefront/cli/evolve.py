@@ -11,10 +11,11 @@ from spikefront.cli.settings import add_settings, build_method, check_samples, g
 from spikefront.data import Dataset, load_dataset
 from spikefront.evolution import PRESETS, Front, Method
 from spikefront.fuzzy import FuzzyMethod
+from spikefront.methods import DEFAULTS, default_method
 from spikefront.runs import Run, RunFolder, Workers
 from spikefront.runs.results import REPORT_NAME, pictures
 from spikefront.runs.run import has_split
-from spikefront.samples import DEFAULTS, default_method, noun
+from spikefront.samples import noun
 
 _GO_ON = "The same command goes on from the last checkpoint."
 

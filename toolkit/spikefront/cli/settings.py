@@ -13,7 +13,7 @@ from spikefront.coding import category_key
 from spikefront.data import Dataset
 from spikefront.errors import FieldError, SpikefrontError, suggestion
 from spikefront.evolution import Method
-from spikefront.samples import check_method
+from spikefront.methods import check_method
 from spikefront.settings import settings_of, shared_default
 
 

@@ -1,21 +1,9 @@
-"""Classifiers of signals and spike trains: their samples, encoders, readout and search."""
+"""Classifiers of signals and spike trains: their samples, encoders, readout and search.
 
-from spikefront.signals.classifier import MostEvidence, SignalClassifier
-from spikefront.signals.encoders import EventCoding, SeriesCoding, SignalEncoder
-from spikefront.signals.events import Events, as_samples
-from spikefront.signals.gestures import make_gestures
-from spikefront.signals.method import SignalSearch
-from spikefront.signals.series import Signals
+The names are listed in ``__init__.pyi`` and imported on first use, so that predicting does not
+import a search.
+"""
 
-__all__ = [
-    "EventCoding",
-    "Events",
-    "MostEvidence",
-    "SeriesCoding",
-    "SignalClassifier",
-    "SignalEncoder",
-    "SignalSearch",
-    "Signals",
-    "as_samples",
-    "make_gestures",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

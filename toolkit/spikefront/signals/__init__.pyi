@@ -1,0 +1,10 @@
+from .classifier import MostEvidence as MostEvidence
+from .classifier import SignalClassifier as SignalClassifier
+from .encoders import EventCoding as EventCoding
+from .encoders import SeriesCoding as SeriesCoding
+from .encoders import SignalEncoder as SignalEncoder
+from .events import Events as Events
+from .events import as_samples as as_samples
+from .gestures import make_gestures as make_gestures
+from .method import SignalSearch as SignalSearch
+from .series import Signals as Signals
