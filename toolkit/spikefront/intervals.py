@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 #: The chance that an interval misses, half of it on each side.
 ALPHA = 0.05
@@ -26,6 +25,8 @@ def error_interval(error: float, n_samples: float) -> tuple[float, float]:
     >>> [round(end, 3) for end in error_interval(0.0, 86)]
     [0.0, 0.042]
     """
+    from scipy import special  # Slow to import, and predicting needs none of it.
+
     wrong, right = error * n_samples, (1 - error) * n_samples
     low = special.betaincinv(wrong, right + 1, ALPHA / 2) if wrong > 0 else 0
     high = special.betaincinv(wrong + 1, right, 1 - ALPHA / 2) if right > 0 else 1
@@ -49,6 +50,8 @@ def over_folds(
     the ratio of their numbers of samples. Nor do repeats give more degrees of freedom than the
     `n_groups` that were dealt into folds. The standard error is at least `least_error`.
     """
+    from scipy import special
+
     values = np.asarray(values, dtype=float)
     mean, freedom = float(values.mean()), min(len(values), n_groups) - 1
     error = max(np.sqrt((1 / len(values) + test_to_train) * values.var(ddof=1)), least_error)

@@ -6,7 +6,6 @@ middle of the class are shifted onto each other, and averaged.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from spikefront.arrays import Floats
 from spikefront.coding.typical import FEWEST
@@ -21,6 +20,8 @@ _COPY = 0.05
 
 def typical_series(own: Signals, read: NDArray[np.intp], rng: np.random.Generator) -> Floats | None:
     """Return (channels, steps) of the usual length, if enough recordings differ where `read`."""
+    from scipy import ndimage  # Slow to import, and predicting needs none of it.
+
     length = int(np.median(own.lengths))
     values = np.array([_at(one, length) for one in map(own.sample, range(len(own)))])
     known = np.maximum((~np.isnan(values)).sum(axis=(0, 2), keepdims=True), 1)
@@ -46,6 +47,8 @@ def typical_events(
 
     Each channel has the mean number of events of like recordings, at quantiles of their times.
     """
+    from scipy import ndimage
+
     window_ms, sample = step_ms * n_steps, own.sample
     used = np.isin(own.channel, read)
     frames = np.zeros((len(own), len(read), _FRAMES), np.float32)
