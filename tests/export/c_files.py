@@ -40,7 +40,9 @@ class Compiled:
             return values
         shifts = (ctypes.c_int8 * values.shape[1]).in_dll(self.library, "predict_shifts")
         scaled = (values * 2.0 ** np.array(shifts)).round().clip(MISSING + 1, -MISSING - 1)
-        return np.where(np.isnan(values), MISSING, scaled).astype(np.int32)
+        cells = np.where(np.isnan(values), MISSING, scaled).astype(np.int32)
+        assert (self.file.cells(values) == cells).all()
+        return cells
 
     def rows(self, X):
         X = X[list(self.coding.columns)]
@@ -49,6 +51,29 @@ class Compiled:
             place = self.coding.columns.index(name)
             rows[:, place] = [self.category(place, text) for text in X[name]]
         return rows
+
+    def readings(self, samples):
+        """Yield each sample as (readings, channels). Those of events are their counts in a step."""
+        for place in range(len(samples)):
+            if self.coding.kind == "series":
+                yield self.cells(samples.sample(place).T)
+                continue
+            own = slice(*samples.starts[place : place + 2])
+            steps = np.floor(samples.time_ms[own] / self.coding.step_ms).astype(int)
+            counts = np.zeros((steps.max() + 1, len(samples.names)))
+            np.add.at(counts, (steps, samples.channel[own]), 1)
+            yield self.cells(counts)
+
+    def stream(self, readings, stream=None):
+        """Return the class after these readings, and the stream."""
+        if stream is None:
+            self.library.predict_reset(stream := ctypes.create_string_buffer(b"?" * 2**16))
+        for reading in readings:
+            self.library.predict_step(stream, reading.ctypes)
+        return self.library.predict_class(stream), stream
+
+    def labels(self, samples):
+        return np.array([self.stream(readings)[0] for readings in self.readings(samples)])
 
     def decide(self, X):
         answers, reason = [], ctypes.c_int()

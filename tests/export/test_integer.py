@@ -97,7 +97,7 @@ def test_small_pieces_stay_within_their_slack(race, points, precision):
     knots, times = np.exp([p[0] for p in points]).cumsum(), np.sort([p[1] for p in points])
     channel = Channel(name="a", column="a", knots=knots.tolist(), values=times.tolist(), missing=0)
     coding = Coding(columns=("a", "b"), channels=[channel, channel.replace(name="b")])
-    curves = Curves(Deployed(race[0].replace(coding=coding), "integer C", "integer"), *precision)
+    curves = Curves(Deployed(race[0].replace(coding=coding), "integer C"), *precision)
     runs = [(16 + byte % 16) * 2 ** (byte // 16) for byte in curves.pieces["run"]]
     x = np.cumsum([curves.inputs["origin"][0] << curves.origin_shift, *runs])
     y = np.cumsum([curves.inputs["start"][0], *curves.pieces["rise"]]) / 2**curves.fraction

@@ -1,7 +1,6 @@
 import ast
 import csv
 import io
-import runpy
 import subprocess
 import sys
 
@@ -10,8 +9,8 @@ import pandas as pd
 import pytest
 
 import spikefront as sf
+from spikefront.cli import main
 from spikefront.data import read_features
-from spikefront.equations.brian import brian2_session
 from spikefront.export import to_brian2
 from spikefront.runs import write_predictions
 
@@ -31,18 +30,6 @@ def printed_by_toolkit(classifier, path):
     stream = io.StringIO()
     write_predictions(stream, classifier.classes, classifier.decide(features(classifier, path)))
     return stream.getvalue().encode()
-
-
-@pytest.fixture
-def imported(tmp_path):
-    """Load an exported script in this process, which saves importing Brian2 for each test."""
-
-    def load(classifier):
-        (tmp_path / "exported.py").write_text(to_brian2(classifier), encoding="ascii")
-        return runpy.run_path(tmp_path / "exported.py")
-
-    with brian2_session():
-        yield load
 
 
 def test_runs_without_spikefront(awkward_table, random_classifier, tmp_path):
@@ -75,9 +62,9 @@ def test_every_neuron(
 def test_ties_silence_gaps_and_rounding_in_batches(race, imported, tmp_path, capfd):
     classifier, rows = race
     rows.to_csv(table := tmp_path / "rows.csv", index=False)
-    main = imported(classifier)["main"]
-    main.__globals__["BATCH"] = 5
-    main(table)
+    run = imported(classifier)["main"]
+    run.__globals__["BATCH"] = 5
+    run(table)
     assert capfd.readouterr().out == rows.iloc[:, 2:].to_csv(index=False, lineterminator="\n")
 
 
@@ -151,3 +138,42 @@ def test_case_gaps_and_synonyms_count_as_in_the_toolkit(genotypes, imported, tmp
     imported(classifier)["main"](table)
     printed = pd.read_csv(io.StringIO(capfd.readouterr().out))
     assert printed["prediction"].tolist() == rows["prediction"].tolist()
+
+
+def long_table(samples):
+    """Return signals or events with a row for each reading or event."""
+    sample = np.arange(len(samples)).repeat(np.diff(samples.starts))
+    if isinstance(samples, sf.Events):
+        columns = {"channel": np.array(samples.names)[samples.channel], "time_ms": samples.time_ms}
+    else:
+        time = (np.arange(len(sample)) - samples.starts[sample]) / 50
+        columns = {"time": time, **dict(zip(samples.names, samples.values.T, strict=True))}
+    return pd.DataFrame({"sample": [f"=s, {place}" for place in sample], **columns})
+
+
+@pytest.mark.parametrize(
+    ("kind", "neuron"), [("graded", "lif"), ("spiking", "loihi_lif"), ("events", "lif")]
+)
+def test_signals(signal_classifier, imported, tmp_path, capfd, kind, neuron):
+    classifier, samples = signal_classifier(kind, neuron)
+    classifier.save(network := tmp_path / "network.json")
+    long_table(samples).iloc[:, ::-1].to_csv(table := tmp_path / "long.csv", index=False)
+    assert main(["predict", str(network), str(table)]) == 0
+    wanted = capfd.readouterr().out
+    imported(classifier)["main"](table)
+    assert capfd.readouterr().out == wanted
+
+
+def test_signals_as_arrays(signal_classifier, imported, tmp_path):
+    classifier, samples = signal_classifier("graded")
+    X, script = np.full((9, 3, 60), np.nan), imported(classifier)
+    for place, padded in enumerate(X):
+        padded[:, : samples.lengths[place]] = samples.sample(place)
+    np.savez(tmp_path / "x.npz", X=X)
+    found = script["classify"](script["read"](tmp_path / "x.npz")[0])
+    assert [label for label, _ in found] == classifier.decide(X).label.tolist()
+    with pytest.raises(ValueError, match=r"shape \(60, 3\)"):
+        script["code"](X[0].T)
+    long_table(samples).drop(index=5).to_csv(tmp_path / "long.csv", index=False)
+    with pytest.raises(ValueError, match="steady rate"):
+        script["read"](tmp_path / "long.csv")

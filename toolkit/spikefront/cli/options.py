@@ -85,9 +85,11 @@ def build_parser() -> ArgumentParser:
     _network_argument(predict)
     _file_options(predict)
 
-    export = command("export", "export:export", "write a network as a Brian2 script or as C")
+    export = command("export", "export:export", "write a network for Brian2, C, PyNN or NIR")
     _network_argument(export)
-    export.add_argument("--to", choices=["brian2", "c"], required=True, help="the kind of file")
+    export.add_argument(
+        "--to", choices=["brian2", "c", "pynn", "nir"], required=True, help="the kind of file"
+    )
     export.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
     export.add_argument("--integer", action="store_true", help="C with no floating point")
     export.add_argument("--name", metavar="PREFIX", help="begin every symbol of the C file so")

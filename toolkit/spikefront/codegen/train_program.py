@@ -47,6 +47,8 @@ class TrainProgram:
     #: Whether the inputs of one step act like one input with the sum of their weights.
     additive: bool
     chains: list[ChainProgram]
+    #: The steps from a spike until the next can be, if the refractory period is a fixed time.
+    pause: float | None
 
     @property
     def noisy(self) -> bool:
@@ -76,6 +78,7 @@ def train_program(
         receive=receive,
         additive=additive,
         chains=[_chain_program(chain, lowering.slots, lowering.dt) for chain in chains],
+        pause=lowering.pause if neuron.code.recovery else 1.0,
     )
 
 

@@ -1,13 +1,17 @@
 """An evolved classifier as one C99 file."""
 
 import re
+from typing import Any
 
 from spikefront.classifier import Classifier
-from spikefront.codegen.program import first_spike_program
-from spikefront.export.c_source import c_source, text_tables, used
+from spikefront.codegen.program import Program, first_spike_program
+from spikefront.codegen.train_program import TrainProgram, train_program
+from spikefront.export.c_source import bodies_of, c_source, text_tables
 from spikefront.export.deployed import Deployed
 from spikefront.export.integer.checking import IntegerC
 from spikefront.export.integer.rows import integer_rows
+from spikefront.export.integer.streams import integer_stream
+from spikefront.export.stream import MOST_STEPS, Rings
 
 #: The functions of equations that <math.h> lacks or names otherwise: parameters, and a body.
 #: avr-libc has no expm1 or log1p. Their quotients here cancel the error of rounding u.
@@ -39,26 +43,29 @@ _FUNCTIONS = {
 def to_c(classifier: Classifier, name: str | None = None) -> str:
     """Return a C99 file whose function ``predict`` gives the classifier's predictions.
 
-    It needs only the C library, uses no heap, and keeps all its tables constant. With a `name`
-    such as ``"wine"``, the function is ``wine_predict``, and every other symbol begins so too.
+    That of a signal network has ``predict_reset``, ``predict_step`` and ``predict_class``. It needs
+    only the C library, uses no heap, and keeps all its tables constant. With a `name` such as
+    ``"wine"``, the function is ``wine_predict``, and every other symbol begins so too.
     """
     deployed = Deployed(classifier, "C", "c")
-    program = first_spike_program(classifier.neuron, classifier.dt_ms, centred=True)
-    bodies = {name: used(getattr(program, name)) for name in ("integrate", "threshold", "receive")}
+    neuron, dt_ms = classifier.neuron, classifier.dt_ms
+    if not classifier.readout.SUMS:
+        values = _neuron(first_spike_program(neuron, dt_ms, centred=True)) | text_tables(deployed)
+        return c_source(deployed, "c/float.j2", name, table=deployed.table, **values)
+    program = train_program(neuron, [], dt_ms)
+    values = _neuron(program) | Rings(deployed).values("double")
+    values |= {"initial": program.initial, "additive": program.additive, "most_steps": MOST_STEPS}
+    return c_source(deployed, "c/float_stream.j2", name, **values)
+
+
+def _neuron(program: Program | TrainProgram) -> dict[str, Any]:
+    bodies = bodies_of(program)
     called = re.findall(r"\bsf_(\w+)", " ".join(line for body in bodies.values() for line in body))
-    return c_source(
-        deployed,
-        "c/float.j2",
-        name,
-        **text_tables(deployed),
-        table=deployed.table,
-        program=program,
-        bodies=bodies,
-        functions={
-            name: _FUNCTIONS.get(name, ("Real x", f"return MATH({name})(x);"))
-            for name in sorted(called)
-        },
-    )
+    functions = {
+        name: _FUNCTIONS.get(name, ("Real x", f"return MATH({name})(x);"))
+        for name in sorted(called)
+    }
+    return {"program": program, "bodies": bodies, "functions": functions}
 
 
 def to_integer_c(classifier: Classifier, name: str | None = None) -> IntegerC:
@@ -67,4 +74,5 @@ def to_integer_c(classifier: Classifier, name: str | None = None) -> IntegerC:
     The neuron must be linear, or have a state of whole numbers. The file is compiled and run on
     inputs that span the coding, and refused if it does not give the classifier's classes.
     """
-    return integer_rows(Deployed(classifier, "integer C", "integer"), name)
+    deployed = Deployed(classifier, "integer C", "integer", "c")
+    return (integer_stream if classifier.readout.SUMS else integer_rows)(deployed, name)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from spikefront.codegen.program import Program
+from spikefront.codegen.train_program import TrainProgram
 from spikefront.errors import SpikefrontError
 from spikefront.export.deployed import Deployed, wrapped
 
@@ -127,7 +129,19 @@ def real(value: float) -> str:
     return repr(float(value)) if math.isfinite(value) else str(value).replace("inf", "INFINITY")
 
 
-def used(lines: list[str]) -> list[str]:
+def bodies_of(program: Program | TrainProgram) -> dict[str, list[str]]:
+    """Return the lines of each of a neuron's C functions."""
+    bodies = {
+        "integrate": program.integrate,
+        "fires": program.threshold,
+        "receive": program.receive,
+    }
+    if isinstance(program, TrainProgram):
+        bodies |= {"fire": program.fire, "reset": program.reset}
+    return {name: _used(lines) for name, lines in bodies.items()}
+
+
+def _used(lines: list[str]) -> list[str]:
     """Drop definitions that nothing reads, of which a compiler would warn."""
     kept: list[str] = []
     read: set[str] = set()

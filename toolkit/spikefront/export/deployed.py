@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 
-from spikefront import __version__
+from spikefront import __version__, limits
 from spikefront.classifier.classifier import Classifier, as_classifier
 from spikefront.coding import Coding
 from spikefront.errors import SpikefrontError
 from spikefront.network import Population
+from spikefront.signals.encoders import BANDS, SPACING
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.clock import HALF_UP
 
@@ -31,12 +32,12 @@ class Table(NamedTuple):
 
 
 class Deployed:
-    """A classifier for one `target`, whose templates lie in `folder`.
+    """A classifier for one `target`, whose templates lie in `folders`, if it has any.
 
-    The folder has a template for each kind of encoder and readout that the target can express.
+    They hold a template for each kind of encoder and readout that the target can express.
     """
 
-    def __init__(self, classifier: Classifier, target: str, folder: str):
+    def __init__(self, classifier: Classifier, target: str, *folders: str):
         self.classifier, self.target = as_classifier(classifier), target
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader("spikefront.export"),
@@ -45,10 +46,11 @@ class Deployed:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._parts = {}
+        self._parts, known = {}, self._templates.list_templates()
         for role, part in {"encoder": classifier.coding, "readout": classifier.readout}.items():
-            self._parts[role] = f"{folder}/parts/{part.kind}.j2"
-            if self._parts[role] not in self._templates.list_templates():
+            names = (f"{folder}/parts/{part.kind}.j2" for folder in folders)
+            self._parts[role] = next((name for name in names if name in known), None)
+            if folders and not self._parts[role]:
                 raise self.refusal(f"the {role} {part.kind!r}")
         if classifier.neuron.is_noisy and target != "brian2":
             without = "classifier.replace(neuron=classifier.neuron.without_noise())"
@@ -58,8 +60,14 @@ class Deployed:
             )
         network, clock = classifier.network, classifier.clock
         circuit = Circuit.of(network, [stored.pathway for stored in classifier.pathways])
-        population, delay = Population.of([network]), clock.delay_steps(network.delay_ms)
-        live = population.live_terminals(from_input=False) & (delay < clock.n_steps)
+        population, sums = Population.of([network]), classifier.readout.SUMS
+        # A signal may last longer than the usual one of the clock.
+        delay = (
+            clock.steps(network.delay_ms)
+            .clip(max=limits.SIGNAL_STEPS.most if sums else clock.n_steps)
+            .astype(int)
+        )
+        live = population.live_terminals(from_input=False) & (sums | (delay < clock.n_steps))
         order = population.delivery_order(delay)
         order = order[live[order]]
         order = order[np.argsort(network.target[order], kind="stable")]
@@ -75,6 +83,18 @@ class Deployed:
             for number, chain in enumerate(circuit.chains)
             for own in [order[circuit.chain_of_terminal[order] == number]]
         ]
+        #: The neurons that fire. Outputs that add up their terminals are not among them.
+        self.n_firing = network.n_hidden + network.n_outputs * (not sums)
+
+    @property
+    def firing(self) -> list[tuple[Any, ...]]:
+        """Those of `plain` that end at a neuron that fires."""
+        return self.plain[: self.first_terminals[self.n_firing]]
+
+    @property
+    def summed(self) -> list[tuple[Any, ...]]:
+        """The others, which the outputs add up."""
+        return self.plain[self.first_terminals[self.n_firing] :]
 
     @property
     def first_terminals(self) -> list[int]:
@@ -129,6 +149,9 @@ class Deployed:
             code=classifier.neuron.code,
             clock=classifier.clock,
             half_up=HALF_UP,
+            sums=classifier.readout.SUMS,
+            bands=BANDS,
+            spacing=SPACING,
             **self._parts,
             **values,
         )

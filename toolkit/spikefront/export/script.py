@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from spikefront import limits
 from spikefront.classifier import Classifier
 from spikefront.data import MISSING, known_categories
 from spikefront.equations import syntax
@@ -11,7 +12,7 @@ from spikefront.export.deployed import Deployed, wrapped
 from spikefront.export.pynn import pynn_values
 from spikefront.runs.spreadsheets import PREDICTION_HEADER, prediction_lines
 from spikefront.simulation.clock import nearest_steps
-from spikefront.simulation.stock_trains import synapse_model
+from spikefront.simulation.stock_trains import graded_model, synapse_model
 from spikefront.simulation.wiring import StockNetwork
 
 #: Neurons and synapses in one simulated network, which bounds the script's memory.
@@ -21,28 +22,37 @@ _BATCH_SIZE = 500_000
 def to_brian2(classifier: Classifier) -> str:
     """Return a script that needs only Brian2, and prints what ``spikefront predict`` prints.
 
-    It runs as ``python FILE DATA.csv``, on a plain CSV file with a header.
+    It runs as ``python FILE DATA.csv``, on a plain CSV file with a header. Signals and events may
+    also come as NumPy's arrays.
     """
     deployed = Deployed(classifier, "brian2", "python")
     models: list[Any] = [classifier.neuron.code, *(chain for chain, _ in deployed.pathways)]
     texts = [text for model in models for text in model.parameters.values()]
     units = {name for text in texts for name in syntax.names_in(syntax.parse_expression(text))}
-    return script(
-        deployed, units=sorted(units), StockNetwork=StockNetwork, synapse_model=synapse_model
+    return _script(
+        deployed,
+        units=sorted(units),
+        StockNetwork=StockNetwork,
+        synapse_model=synapse_model,
+        graded=graded_model(classifier.neuron),
     )
 
 
 def to_pynn(classifier: Classifier) -> str:
-    """Like `to_brian2`, for PyNN. The neuron's equations must be those of a standard cell."""
-    deployed = Deployed(classifier, "pynn", "python")
-    return script(deployed, **pynn_values(deployed))
+    """Like `to_brian2`, for PyNN. The inputs must be spikes, and the neuron a standard cell.
+
+    The script runs on NEST. One line of it names the simulator.
+    """
+    deployed = Deployed(classifier, "PyNN", "python")
+    return _script(deployed, **pynn_values(deployed))
 
 
-def script(deployed: Deployed, **values: Any) -> str:
+def _script(deployed: Deployed, **values: Any) -> str:
     """Fill the template of a target that simulates in Python."""
     classifier, network = deployed.classifier, deployed.classifier.network
+    held = classifier.coding.most_spikes(classifier.clock) // 4 * classifier.readout.SUMS
     return deployed.render(
-        f"python/{deployed.target}.j2",
+        f"python/{deployed.target.lower()}.j2",
         {
             "literal": ascii,
             "listed": _listed,
@@ -51,7 +61,8 @@ def script(deployed: Deployed, **values: Any) -> str:
             "rows": lambda rows: "[\n" + "".join(f"    {row!a},\n" for row in rows) + "]",
             "source": inspect.getsource,
         },
-        batch=max(1, _BATCH_SIZE // (network.n_neurons + len(network.source))),
+        batch=max(1, _BATCH_SIZE // (network.n_neurons + len(network.source) + held)),
+        most_steps=limits.SIGNAL_STEPS.most,
         nearest_steps=nearest_steps,
         header=PREDICTION_HEADER,
         cells=[lines[0].rpartition(",")[0] for lines in prediction_lines(classifier.classes)],

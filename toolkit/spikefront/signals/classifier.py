@@ -42,7 +42,8 @@ class MostEvidence(Readout):
         )
 
     def cost(self, spikes: SummedSpikes) -> Values:
-        return np.asarray(spikes.outputs / (-self.temperature * spikes.inputs.lengths.clip(1)))
+        sums = spikes.outputs.astype(np.float32)  # Equal sums tie, however they were rounded.
+        return np.asarray(sums / (-self.temperature * spikes.inputs.lengths.clip(1)))
 
 
 class SignalClassifier(Classifier):

@@ -26,7 +26,7 @@ class Strides:
         others = np.delete(np.eye(len(form.step)), np.abs(form.readout).argmax(), axis=0)
         basis = np.vstack([form.readout, others])
         step, gain = basis @ form.step @ np.linalg.inv(basis), basis @ form.gain * unit
-        powers = _powers(step, n_steps)
+        powers = powers_of(step, n_steps)
         response = powers @ gain
         reach = np.array([response.max(axis=0), -response.min(axis=0)]).clip(min=0)
         ranges = np.maximum(most @ reach, most @ reach[::-1]).max(axis=0)
@@ -87,7 +87,8 @@ def _bulge(response: Floats, length: int, most: Floats) -> float:
     return float((most @ np.max([(one.max(), -one.min()) for one in away], axis=0)).max())
 
 
-def _powers(step: Floats, n_steps: int) -> Floats:
+def powers_of(step: Floats, n_steps: int) -> Floats:
+    """Return the powers of a matrix from 0 to `n_steps`."""
     powers, power = np.eye(len(step))[None], step
     while len(powers) <= n_steps:
         powers, power = np.concatenate([powers, powers @ power]), power @ power

@@ -8,9 +8,9 @@ import pandas as pd
 from spikefront import thread_warnings
 from spikefront.arrays import Floats
 from spikefront.codegen.program import first_spike_program
-from spikefront.export.c_source import c_source, narrowest, size_of, text_tables, used
+from spikefront.export.c_source import bodies_of, c_source, narrowest, size_of, text_tables
 from spikefront.export.deployed import Deployed
-from spikefront.export.integer.checking import IntegerC, accepted, as_cells, labels_of
+from spikefront.export.integer.checking import IntegerC, accepted, as_cells, labels_of, not_linear
 from spikefront.export.integer.curves import PRECISIONS, Curves
 from spikefront.export.integer.linear import Strides, whole_weights
 from spikefront.export.integer.whole import LIMIT, Exact, NotWhole, fixed_weights, whole_bodies
@@ -42,7 +42,7 @@ def integer_rows(deployed: Deployed, name: str | None) -> IntegerC:
         wanted = classifier.decide(table).label
     for curves, size in zip(codings[first:], sizes[first:], strict=True):  # noqa: B007
         source = c_source(deployed, "integer/rows.j2", None, curves=curves, **values)
-        labels = labels_of(source, "label = predict(sample);", as_cells(rows, curves.shifts))
+        labels, _ = labels_of(source, "label = predict(sample);", as_cells(rows, curves.shifts))
         if (agreement := float(np.mean(labels == wanted))) >= _GOOD_ENOUGH:
             break
     tables = [values["terminals"], {"first": deployed.first_terminals}]
@@ -50,6 +50,7 @@ def integer_rows(deployed: Deployed, name: str | None) -> IntegerC:
     arrays = [[n_steps] * classifier.network.n_neurons, [n_steps << place_bits] * fan_in]
     file = IntegerC(
         c_source(deployed, "integer/rows.j2", name, curves=curves, **values),
+        curves.shifts,
         agreement,
         len(rows),
         size + sum(map(size_of, tables)),
@@ -64,27 +65,20 @@ def _neuron(deployed: Deployed) -> dict[str, Any]:
     program = first_spike_program(classifier.neuron, classifier.dt_ms)
     source, target, delay = np.array([t[:3] for t in deployed.plain], int).reshape(-1, 3).T
     weight = np.array([terminal[3] for terminal in deployed.plain])
-    lines = {"integrate": program.integrate, "fires": program.threshold, "receive": program.receive}
     try:
         weights, below = fixed_weights(weight, classifier.simulator().integer)
         w = Exact("w", min([0, *weights]), max([0, *weights]), below)
-        bodies = {name: used(own) for name, own in lines.items()}
         return {
-            "bodies": whole_bodies(bodies, program.constants, program.initial, w),
+            "bodies": whole_bodies(bodies_of(program), program.constants, program.initial, w),
             "terminals": {"source": source.tolist(), "delay": delay.tolist(), "weight": weights},
             "dynamics": "integer/whole.j2",
-            "variables": program.variables,
+            "is_whole": True,
             "initial": program.initial,
-            "weight_below": below,
             "limit": LIMIT,
         }
     except NotWhole as reason:
         if program.linear is None or program.linear.gain is None:
-            raise deployed.refusal(
-                f"the neuron {classifier.neuron.name!r}. It is no integer neuron, since {reason}. "
-                "Nor is it a linear one that starts at rest and adds up its inputs",
-                "Leave out --integer, or search with a neuron such as lif or loihi_lif.",
-            ) from None
+            raise not_linear(deployed, reason) from None
     # These inputs act alike in any order. That in which they usually arrive is sorted soonest.
     usual = np.zeros(classifier.network.n_neurons) + classifier.clock.n_steps
     usual[: len(deployed.coding.channels)] = [one.missing for one in deployed.coding.channels]

@@ -128,6 +128,7 @@ def whole_bodies(
     """Return the lines of a `Program` in whole numbers. `w` is the weight that arrives."""
     if any(value % 1 or abs(value) > LIMIT for value in initial):
         raise NotWhole("a first value is no whole number")
+    w.type  # noqa: B018 (it must fit)
     return {name: _Body(constants, w).of(lines) for name, lines in bodies.items()}
 
 
