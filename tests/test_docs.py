@@ -11,7 +11,7 @@ from spikefront.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("**/*.md"))]
-BLOCK = re.compile(r"^```(python|console|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|console|toml|c)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize(
@@ -23,8 +23,8 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     for language, text in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
             exec(compile(text, str(page), "exec"), namespace)
-        elif language == "toml":
-            if name := re.match(r"# (\S+\.toml)\n", text):
+        elif language in ("toml", "c"):
+            if name := re.match(r"(?:#|/\*) (\S+\.(toml|c))\b", text):
                 Path(name[1]).write_text(text, "utf-8")
         elif "tutorial" in page.stem:  # Other pages' commands name files of the reader's own.
             for line in re.findall(r"^\$ spikefront (.*)", text, re.MULTILINE):
