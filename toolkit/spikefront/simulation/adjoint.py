@@ -1,7 +1,7 @@
 """How a neuron's way to its first spike depends on its inputs, from its own equations."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,11 @@ class Adjoint:
         source = build.render("adjoint.cpp.j2", code=code, clocked=clocked)
         self._library = build.load_library(source)
         self._constants = by_set([*code.constants, *code.program.initial], None, np.float32)
-        self._faint = 1e-6 * firing_weight
+        self._faint, self._arguments = 1e-6 * firing_weight, (neuron, dt_ms, firing_weight)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads the library for itself."""
+        return Adjoint, self._arguments
 
     def run(
         self, spikes: Steps, target: NDArray[np.integer], arrival: Steps, weight: Values
