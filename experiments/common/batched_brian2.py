@@ -127,7 +127,7 @@ def _firing_once(b2: Any, neuron: sf.Neuron) -> tuple[str, str, dict[str, float]
     reset, initial = [code.reset, "fired_at = t"], {**code.initial, "fired_at": -1.0}
     parsed = b2.Equations(equations)
     potentials = sorted(parsed.diff_eq_names & set(re.findall(r"\w+", code.threshold)))
-    if code.method in ("exact", "linear"):
+    if sf.Simulator(neuron).linear is not None:
         reset += [f"{v} = -1e30 * {b2.get_unit(parsed[v].dim)!r}" for v in potentials]
     else:
         for v in potentials:

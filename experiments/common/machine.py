@@ -7,14 +7,18 @@ import platform
 import re
 import resource
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import joblib
 import pandas as pd
+
+_COMPILERS = {"g++": "g++", "clang": "clang++"}
 
 
 def peak_mb(who: int = resource.RUSAGE_SELF) -> float:
@@ -39,10 +43,23 @@ def added_mb(work: Callable[[], object]) -> float:
     return status_mb("VmHWM") - before
 
 
+def _processor() -> str:
+    described = Path("/proc/cpuinfo")
+    return described.read_text() if described.exists() else ""
+
+
+def compilers() -> dict[str, str]:
+    """Return a name and a value of CXX for each way in which this machine can build our kernels."""
+    found = {name: command for name, command in _COMPILERS.items() if shutil.which(command)}
+    if "avx512f" in _processor():
+        found |= {f"{name}, AVX2": f"{command} -march=haswell" for name, command in found.items()}
+    return found
+
+
+@cache
 def hardware() -> pd.DataFrame:
     """Return the processor, the compiler and the versions of the packages that are timed."""
-    described = Path("/proc/cpuinfo")
-    text = described.read_text() if described.exists() else ""
+    text = _processor()
     models = re.findall(r"model name\s*: (.*)", text)
     compiler = [*shlex.split(os.environ.get("CXX") or "c++"), "--version"]
     facts = {

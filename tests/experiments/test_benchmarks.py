@@ -56,5 +56,8 @@ def test_single_precision_counts_only_if_it_keeps_the_spikes(single_ms, precisio
         return (np.array([single_ms]), 0.001) if single else (np.array([1.0]), 0.002)
 
     case = script.Case("srm_alpha", "sparse", quick=True)
-    row = script.time_brian2(case, {"numpy": call}, np.array([1.0]))
-    assert (row["precision"], row["brian2_ms"]) == (precision, row[f"numpy_{precision}_ms"])
+    row, _ = script.time_brian2(case, {"numpy": call}, repeats=1)
+    assert (row["precision"], row["brian2_ms"]) == (
+        precision,
+        {"single": 1, "double": 2}[precision],
+    )
