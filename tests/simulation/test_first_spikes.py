@@ -141,11 +141,13 @@ def test_many_weak_inputs_with_long_gaps_add_up_as_in_brian2(model):
     assert_agree(compiled.first_steps(Population.of(networks), inputs), expected)
 
 
-@pytest.mark.parametrize("single", [True, False])
+@pytest.mark.parametrize(
+    ("model", "single"), [("izhikevich", True), ("izhikevich", False), ("srm_alpha", True)]
+)
 @pytest.mark.usefixtures("each_vector_width")
-def test_inputs_that_arrive_together_are_summed_at_any_vector_width(single):
-    stock = simulator("izhikevich", "brian2")
-    rng, weight = np.random.default_rng(0), simulator("izhikevich").response.firing_weight
+def test_inputs_that_arrive_together_are_summed_at_any_vector_width(model, single):
+    stock = simulator(model, "brian2")
+    rng, weight = np.random.default_rng(0), simulator(model).response.firing_weight
     population = Population.of(sf.random_networks(20, weight, rng, 20, 8))
     inputs = stock.clock.spike_steps(rng.integers(3, size=(10, 100)))
     kernel = CompiledFirstSpikes(stock.neuron, stock.clock, single)
@@ -173,6 +175,33 @@ def test_a_result_does_not_depend_on_what_is_simulated_beside_it(model):
     same(run(networks[::-1], input_ms)[::-1], whole)
     for count in (0, 1, 7, 63, 64, 65, 513, 2049):
         same(run(networks[2:4], input_ms[9 : 9 + count]), whole[2:4, 9 : 9 + count])
+
+
+@pytest.mark.parametrize("model", ["srm_alpha", "izhikevich", "rings", "saturates", "depends on t"])
+def test_samples_that_share_a_lag_between_two_inputs_fire_as_each_does_alone(model):
+    sim, rng = simulator(model), np.random.default_rng(0)
+    weights = rng.uniform(-0.5, 1.3, (30, 4)) * sim.response.firing_weight
+    sources = rng.integers(2, size=weights.shape)
+    population = Population.of(
+        [
+            sf.Network(2, 0, 1, s, [2] * 4, w, 4 * rng.random(4))
+            for s, w in zip(sources, weights, strict=True)
+        ]
+    )
+    input_ms = rng.uniform(0, 27, 900) + rng.uniform(0, 4, (2, 900))
+    input_ms[rng.random(input_ms.shape) < 0.1] = np.nan
+    inputs = sim.clock.spike_steps(input_ms)
+    few_at_a_time = [sim.first_steps(population, part) for part in np.split(inputs, 100, axis=1)]
+    np.testing.assert_array_equal(sim.first_steps(population, inputs), np.hstack(few_at_a_time))
+    assert 0.2 < np.isfinite(few_at_a_time).mean() < 0.9
+
+
+@pytest.mark.parametrize("duration_ms", [13_107.2, 13_107.4])
+def test_the_last_steps_count_on_either_side_of_the_longest_run_that_jumps(duration_ms):
+    net = sf.Network(3, 0, 1, [0, 1, 2], [3] * 3, [5.0, 5.0, 10.0], [1.0] * 3)
+    input_ms = np.repeat([[0.0], [duration_ms - 3.7], [duration_ms - 3.6]], 3, axis=1)
+    spikes = sf.Simulator("srm_alpha", duration_ms).first_spikes([net], input_ms)
+    np.testing.assert_allclose(spikes.ravel(), [3.6, duration_ms - 0.1, np.nan], 1e-9)
 
 
 @pytest.mark.parametrize(

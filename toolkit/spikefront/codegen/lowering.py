@@ -65,7 +65,8 @@ class Block:
         self._defined: dict[str, str] = {}
         self._tests: dict[str, str] = {}
         self._named: dict[object, str] = {}
-        self._factors: dict[str, list[str]] = {}
+        #: The two C variables of each product.
+        self.factors: dict[str, list[str]] = {}
 
     def bind(self, name: str, variable: str, offset: float = 0.0, scale: float = 1.0) -> None:
         """Let the model's `name` stand for ``offset + scale * variable``, a C variable."""
@@ -123,7 +124,7 @@ class Block:
             value = self._factored(value)
             parts = [self._slot(value.constant)] if value.constant else []
             # What is computed last is added last, to keep the chain of dependent operations short.
-            for name, factor in sorted(value.terms.items(), key=self._age):
+            for name, factor in sorted(value.terms.items(), key=partial(self._place, value)):
                 parts.append(name if factor == 1 else f"{self._slot(factor)} * {name}")
             plain = len(parts) == 1 and parts[0] in value.terms
             self._named[key] = parts[0] if plain else self._variable(" + ".join(parts))
@@ -146,7 +147,7 @@ class Block:
         """Return the product of two C variables."""
         factors = sorted([left, right])
         name = self._variable(" * ".join(factors))
-        self._factors[name] = factors
+        self.factors[name] = factors
         return Value(self, 0.0, {name: 1.0})
 
     def truth(self, test: str) -> Value:
@@ -232,7 +233,7 @@ class Block:
 
     def _factored(self, value: Value) -> Value:
         """Return ``a*x + b*x*y + rest`` as ``x*(a + b*y) + rest``, which takes fewer operations."""
-        factors = {name: self._factors.get(name, [name]) for name in value.terms}
+        factors = {name: self.factors.get(name, [name]) for name in value.terms}
         counts = Counter(factor for own in factors.values() for factor in dict.fromkeys(own))
         common, count = counts.most_common(1)[0]
         if count < 2:
@@ -246,9 +247,11 @@ class Block:
             inside += Value(self, 0.0, {others[0]: scale}) if others else Value(self, scale)
         return rest + self.define(f"{common} * {self.name(inside)}")
 
-    def _age(self, term: tuple[str, float]) -> tuple[int, bool]:
+    def _place(self, value: Value, term: tuple[str, float]) -> tuple[int, bool]:
+        """A term without a factor spares a product at the start of a sum, and time at its end."""
         made = list(self._defined.values())
-        return made.index(term[0]) if term[0] in made else -1, term[1] != 1
+        age = made.index(term[0]) if term[0] in made else -1
+        return age, bool(term[1] == 1) == bool(value.constant)
 
     def _slot(self, number: float) -> str:
         self.slots.append(number)

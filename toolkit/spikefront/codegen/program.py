@@ -1,5 +1,7 @@
 """A neuron as C statements, from its start to its first spike."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +64,10 @@ class Program:
     linear_forms: list[LinearForm]
     #: Whether single precision would put a time on the wrong side of an edge.
     timed: bool
+    #: ``w`` is a terminal's weight times this.
+    weight_factor: float
+    #: Units for some of ``x[i]`` and ``w`` in which terms of the equations have a factor of 1.
+    handy_units: dict[str, float]
 
     @property
     def linear(self) -> LinearForm | None:
@@ -72,6 +78,12 @@ class Program:
     def noisy(self) -> bool:
         """Whether noise acts before the first spike."""
         return draws_in(self.integrate, self.threshold, self.receive)
+
+    @property
+    def clocked(self) -> bool:
+        """Whether any statement reads the step number."""
+        lines = (*self.integrate, *self.threshold, *self.receive)
+        return any(re.search(r"\bn\b", line) for line in lines)
 
     @property
     def wanders(self) -> bool:
@@ -91,7 +103,22 @@ def first_spike_program(
     return program if centred or program.linear_forms else _program(neuron, dt_ms, False, sets)
 
 
-def _program(neuron: Neuron, dt_ms: float, centred: bool, sets: ParameterSets | None) -> Program:
+def cheapest_program(neuron: Neuron, dt_ms: float) -> Program:
+    """Like a centred `first_spike_program`, in units that spare a nonlinear neuron products."""
+    plain = _program(neuron, dt_ms, True, None)
+    if plain.linear_forms:
+        return plain
+    scaled = _program(neuron, dt_ms, True, None, plain.handy_units)
+    return min(plain, scaled, key=lambda one: str([one.integrate, one.receive]).count("*"))
+
+
+def _program(
+    neuron: Neuron,
+    dt_ms: float,
+    centred: bool,
+    sets: ParameterSets | None,
+    units: Mapping[str, float] = {},
+) -> Program:
     code, slots, constants = neuron.code, list[float](), neuron.constants(dt_ms, sets)
     initial, n_sets = neuron.first_values(sets), len(sets) if sets else 1
     origin = {name: value if centred else 0.0 for name, value in initial.items()}
@@ -101,9 +128,9 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool, sets: ParameterSets | 
     def new_block() -> Block:
         block = Block(slots, constants | {"not_refractory": 1.0}, neuron.definitions, centred)
         block.bind("t", "n", scale=constants["dt"])
-        block.bind("w", "w", scale=code.weight_scale)
+        block.bind("w", "w", scale=code.weight_scale * units.get("w", 1.0))
         for name, variable in state.items():
-            block.bind(name, variable, offset=origin[name])
+            block.bind(name, variable, origin[name], units.get(variable, 1.0))
         blocks.append(block)
         return block
 
@@ -112,6 +139,7 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool, sets: ParameterSets | 
         for part, statements in parts.items():
             block.run(statements, part)
         after = {state[name]: block.values[name] - Value(block, origin[name]) for name in state}
+        after |= {x: after[x] / Value(block, unit) for x, unit in units.items() if x in after}
         block.store(after)
         return block.lines, list(after.values())
 
@@ -141,10 +169,35 @@ def _program(neuron: Neuron, dt_ms: float, centred: bool, sets: ParameterSets | 
         receive=receive,
         additive=additive,
         timed=any(block.timed for block in blocks),
+        weight_factor=1 / units.get("w", 1.0),
+        handy_units={}
+        if sets
+        else _handy_units([*state.values()], stepped, gain, " ".join([*block.lines, test])),
         linear_forms=_linear_forms([*state.values()], stepped, gain, margin, "=" in test, n_sets)
         if centred and margin is not None and n_sets <= _MOST_LINEAR_SETS
         else [],
     )
+
+
+def _handy_units(
+    state: list[str], stepped: list[Value], gain: list[float] | None, threshold: str
+) -> dict[str, float]:
+    """Go from the variables that the `threshold` reads to those that feed them."""
+    known = [name for name in state if name in threshold]
+    units: dict[str, float] = {}
+    for fed in known:
+        value = stepped[state.index(fed)]
+        for name, factor in value.terms.items():
+            if value.block.factors.get(name) == [fed, fed] and factor > 0:
+                units.setdefault(fed, 1 / factor)
+        for name, factor in value.terms.items():
+            if name in state and name not in known:
+                units[name] = units.get(fed, 1.0) / factor
+                known.append(name)
+    for name, factor in zip(state, gain or (), strict=False):
+        if factor:
+            units["w"] = units.get(name, 1.0) / factor
+    return units
 
 
 def _linear_forms(

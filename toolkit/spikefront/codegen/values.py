@@ -126,6 +126,9 @@ class Value:
         if symbol == "!=" and self.block.is_condition(difference):
             return difference
         left, right = difference.varying, Value(self.block, -difference.constant)
+        factor, *others = left.terms.values()
+        if self.block.expands and not others and isinstance(factor, float) and factor > 0:
+            left, right = left / Value(self.block, factor), right / Value(self.block, factor)
         truth = self.block.truth(f"{self.block.name(left)} {symbol} {self.block.name(right)}")
         if symbol[0] in "<>":
             self.block.margins[next(iter(truth.terms))] = (

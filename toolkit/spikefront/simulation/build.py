@@ -17,6 +17,8 @@ from spikefront import files
 
 # Never -ffast-math: a library linked with it makes the whole process flush subnormal numbers.
 _FLAGS = "-std=c++17 -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=fast"
+#: Interleave independent chains of arithmetic, as Clang does unasked.
+_GCC_FLAGS = "-fschedule-insns -fsched-pressure"
 _LINKING = "-shared -fPIC -pthread"
 _THIS_PROCESSOR = ("-march=native", "-mcpu=native", "")
 
@@ -77,6 +79,7 @@ def _compiler(name: str, _search_path: str) -> tuple[list[str], str]:
         except CannotCompile as error:
             failure = error
         else:
+            command += [] if "__clang__" in macros else _GCC_FLAGS.split()
             return command, "".join(sorted(macros.splitlines()))
     raise failure
 

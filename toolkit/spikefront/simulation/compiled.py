@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.arrays import Steps
-from spikefront.codegen.program import first_spike_program
+from spikefront.codegen.program import cheapest_program, first_spike_program
 from spikefront.equations import Neuron, ParameterSets
 from spikefront.network import Population
 from spikefront.simulation import build, shortcuts
@@ -31,14 +31,16 @@ class CompiledFirstSpikes:
         self, neuron: Neuron, clock: Clock, single: bool, sets: ParameterSets | None = None
     ):
         self._clock, self._ordered = clock, not neuron.inputs_commute
-        program = first_spike_program(neuron, clock.dt_ms, single, sets)
+        if single and not sets:
+            program = cheapest_program(neuron, clock.dt_ms)
+        else:
+            program = first_spike_program(neuron, clock.dt_ms, single, sets)
         scalar, dtype = ("float", np.float32) if single else ("double", np.float64)
-        source = partial(
-            build.render, "first_spikes.cpp.j2", scalar=scalar, program=program, sets=bool(sets)
-        )
+        linear = None if sets else program.linear
+        facts = {"scalar": scalar, "sets": bool(sets), "twin_modes": shortcuts.twin_modes(linear)}
+        source = partial(build.render, "first_spikes.cpp.j2", program=program, **facts)
         # Gains have a library of their own, so that they cost nothing where there are none.
         self._library = cache(lambda gains: build.load_library(source(gains=gains)))
-        linear = None if sets else program.linear
         powers, bounds = shortcuts.silence_tables(linear, clock.n_steps)
         if sets:
             self._jumps = shortcuts.jumps_by_set(program.linear_forms, sets, clock.n_steps, dtype)
@@ -59,6 +61,7 @@ class CompiledFirstSpikes:
                     n_powers=len(powers),
                     n_bounds=len(bounds),
                     level=linear.level * (1 - shortcuts.SAFETY) if linear else 0.0,
+                    weight_factor=float(program.weight_factor),
                 )
 
         alone, alone_spike = np.zeros((clock.n_steps, len(program.initial)), dtype), np.inf

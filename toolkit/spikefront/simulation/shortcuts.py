@@ -12,6 +12,8 @@ from spikefront.simulation.native import Struct, by_set
 
 #: Single precision may be out by this share of the threshold when it proves silence.
 SAFETY = 1e-4
+#: Gives ``u`` a scale in a neuron that never leaks.
+_LEAST_LEAK = 1e-14
 
 
 def jumps(linear: LinearForm | None, n_steps: int, base: int, dtype: type[np.floating]) -> Struct:
@@ -44,6 +46,12 @@ def jumps_by_set(
     return Struct(digits=0, numbers=table, n_digits=n_steps.bit_length(), rise=max(rises), gain=1.0)
 
 
+def twin_modes(linear: LinearForm | None) -> bool:
+    """Whether a neuron has two real modes that decay alike, as one with an alpha potential does."""
+    form = linear and _by_modes(linear)
+    return bool(form and form.step[0, 0] == form.step[1, 1])
+
+
 def _by_modes(linear: LinearForm) -> LinearForm | None:
     """Return the neuron in the variables ``p`` and ``u`` of jumping.hpp, if it has that form."""
     if linear.gain is None or len(linear.step) != 2:
@@ -51,8 +59,9 @@ def _by_modes(linear: LinearForm) -> LinearForm | None:
     modes = np.linalg.eigvals(linear.step)
     if modes.imag.any() or modes.real.min() <= 0 or linear.readout @ linear.gain:
         return None
-    step = np.array([[modes.real.max(), 1], [0, modes.real.min()]])
-    gain = np.array([0, linear.readout @ linear.step @ linear.gain])
+    leak = max(1 - modes.real.max(), _LEAST_LEAK)
+    step = np.array([[modes.real.max(), leak], [0, modes.real.min()]])
+    gain = np.array([0, linear.readout @ linear.step @ linear.gain / leak])
     return LinearForm(step, np.array([1.0, 0.0]), linear.level, linear.inclusive, gain)
 
 
@@ -70,7 +79,6 @@ def _jump_numbers(
     return min(int(response.argmax()) + 1, n_steps), [
         float(level if form.inclusive else np.nextafter(level, dtype(np.inf))),
         form.gain[1],
-        1 - form.step[0, 0],
         response.max() * (1 + SAFETY),
         *_leaps(form, 2 ** np.arange(n_steps.bit_length())).ravel(),
     ]

@@ -164,14 +164,14 @@ class Simulator:
                 f"input_ms must have the shape (samples, {population.n_inputs}), "
                 f"not {input_ms.shape}."
             )
-        if (input_ms < 0).any():
+        if np.fmin.reduce(input_ms, axis=None, initial=0) < 0:
             raise SpikefrontError("Input spikes cannot come before 0 ms. Write NaN for no spike.")
         n_rows = len(population) * population.n_outputs
         limits.RESULT_VALUES.check(n_rows * len(input_ms))
         size = max(1024, _CHUNK_VALUES // population.n_inputs)
         parts = []
         variation = Variation.of_values(parameters, population, len(input_ms))
-        variation = variation.completed(population, len(input_ms), self.seed)
+        variation = self._completed(variation, population, len(input_ms))
         for first in range(0, max(1, len(input_ms)), size):
             samples = slice(first, first + size)
             own = variation.part(population, 0, len(population), samples)
@@ -202,7 +202,7 @@ class Simulator:
         silence. Where any neuron diverged, the network's last output is NaN. With a `variation`,
         each sample runs on a chip of its own.
         """
-        variation = (variation or NO_VARIATION).completed(population, inputs.shape[1], self.seed)
+        variation = self._completed(variation or NO_VARIATION, population, inputs.shape[1])
         return self._kernel.first_steps(population, inputs, hidden, self.n_threads, variation)
 
     def spike_trains(
@@ -306,6 +306,11 @@ class Simulator:
                 f"Terminal {terminal} became NaN or infinite (sample {sample}). {_ADVICE}"
             )
         return result
+
+    def _completed(self, variation: Variation, population: Population, n_samples: int) -> Variation:
+        if variation is NO_VARIATION and not self.neuron.is_noisy:
+            return variation
+        return variation.completed(population, n_samples, self.seed)
 
     def _job(
         self,

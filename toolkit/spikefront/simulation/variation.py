@@ -37,10 +37,10 @@ class Variation:
     @classmethod
     def of_values(
         cls, values: Mapping[str, ArrayLike], population: Population, n_samples: int
-    ) -> Self:
+    ) -> "Variation":
         """Return the variation for the argument ``parameters`` of `Simulator.first_spikes`."""
         if not values or not n_samples:
-            return cls()
+            return NO_VARIATION
         sizes = np.diff(population.neuron_starts)
         try:
             given = np.broadcast_arrays(
@@ -74,6 +74,8 @@ class Variation:
 
     def part(self, population: Population, first: int, stop: int, samples: Any) -> Self:
         """Return what holds for ``population.part(first, stop)`` on some of the samples."""
+        if self is NO_VARIATION:
+            return self
         terminals, neurons = (
             population.starts[[first, stop]],
             population.neuron_starts[[first, stop]],

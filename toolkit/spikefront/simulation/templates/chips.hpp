@@ -33,11 +33,7 @@ INLINE Mask sets_of(const Chips& chips, int64_t network, int64_t neuron, int64_t
 // A row of a table from by_set in native.py, with each lane's own value.
 INLINE Real of_sets(const Scalar* table, int64_t row, Mask set, int64_t n_sets) {
     if (!SETS) return splat(table[row]);
-    const Scalar* const values = table + row * ((n_sets + 31) / 32 * 32);
-    Real own = look_up(values, set);
-    if (n_sets > 4 * TABLE) for (int l = 0; l < LANES; ++l) own[l] = values[set[l]];
-    else for (int page = TABLE; page < n_sets; page += TABLE) own = set >= page ? look_up(values + page, set) : own;
-    return own;
+    return look_up(table + row * ((n_sets + 31) / 32 * 32), n_sets, set);
 }
 
 // ---- Noise ----

@@ -1,7 +1,5 @@
 // The first spikes of a population: network by network, block by block, neuron by neuron.
 
-constexpr int TASK_SAMPLES = 960;
-
 struct FirstSpikes {
     const Model& model;
     const Jumps& jumps;  // with no digits if the model must be stepped
@@ -18,11 +16,13 @@ class FirstSpikeWorker {
     const Population& p;
     Stepper stepper;
     Jumper jumper;
+    Lags lags;
     Wiring wiring;
     Watch& watch = *Watch::of_this_thread;
     std::vector<char> needed;
     std::vector<Terminal> terminals;
     std::vector<float> hidden_spikes, last_gains;
+    bool jumps;    // whether the present neuron does
     bool stepped;  // in the present task; only then can a state have diverged
 
   public:
@@ -31,7 +31,7 @@ class FirstSpikeWorker {
 
     void operator()(int64_t task) {
         const int64_t network = task / job.n_chunks, begin = task % job.n_chunks * TASK_SAMPLES;
-        const int64_t n_samples = job.n_samples - begin < TASK_SAMPLES ? job.n_samples - begin : TASK_SAMPLES;
+        const int64_t n_samples = std::min<int64_t>((job.chips.n_samples - begin + BLOCK - 1) / BLOCK * BLOCK, TASK_SAMPLES);
         const int first_kept = job.hidden_starts ? 0 : p.n_hidden[network];
         const int64_t first_row = job.hidden_starts ? job.hidden_starts[network] : network * p.n_outputs;
         wiring.read(p, network);
@@ -50,10 +50,14 @@ class FirstSpikeWorker {
                 const float* spikes = source < p.n_inputs ? job.inputs + source * job.n_samples + begin
                                                           : spikes_of(source - p.n_inputs);
                 const float* gains = GAINS ? job.chips.gain + job.chips.draw[terminal] * job.chips.gain_stride + begin : nullptr;
-                terminals.push_back({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal]),
-                                     uint32_t(terminal - p.starts[network]), gains});
+                add({spikes, Scalar(p.delay[terminal]), Scalar(p.weight[terminal] * job.model.weight_factor),
+                     uint32_t(terminal - p.starts[network]), gains});
             }
-            run(network, neuron, begin, n_samples, spikes_of(neuron), diverged);
+            jumps = JUMPS && jumper.takes(terminals.data(), terminals.size());
+            if ((GAINS || SETS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
+            if (!needed[neuron]) std::fill_n(spikes_of(neuron), n_samples, INFINITY);
+            else if (!run_by_lag(n_samples, spikes_of(neuron)))
+                run(network, neuron, begin, n_samples, spikes_of(neuron), diverged);
         }
         for (int output = p.n_hidden[network]; stepped && output < wiring.n_neurons; ++output)
             for (int64_t at = 0; at < n_samples; at += LANES)
@@ -74,26 +78,45 @@ class FirstSpikeWorker {
         }
     }
 
+    // If inputs only add, terminals of a connection that have the same delay act as one.
+    void add(const Terminal& terminal) {
+        const int count = terminals.size(), n_looks = ADDITIVE && !GAINS ? std::min(count, 16) : 0;
+        for (int c = count - 1; c >= count - n_looks && terminals[c].spikes == terminal.spikes; --c)
+            if (terminals[c].delay == terminal.delay) return void(terminals[c].weight += terminal.weight);
+        terminals.push_back(terminal);
+    }
+
+    // Return false, with nothing done, unless that saves work and no state diverges.
+    bool run_by_lag(int64_t n_samples, float* spikes) {
+        const bool rests = job.model.n_alone == 1 && job.model.alone_spike == INFINITY;
+        if (!SHIFTS || !rests || !lags.replace(terminals, n_samples)) return false;
+        float of_case[TASK_SAMPLES];
+        Real diverged[TASK_SAMPLES / LANES];
+        std::fill_n(diverged, lags.n_cases / LANES, Real{});
+        run(0, 0, 0, lags.n_cases, of_case, diverged);
+        lags.restore(terminals);
+        if (std::any_of(diverged, diverged + lags.n_cases / LANES, [](Real x) { return any(x != 0); })) return false;
+        lags.spread(of_case, spikes, n_samples, job.model.n_steps);
+        return true;
+    }
+
     void run(int64_t network, int neuron, int64_t begin, int64_t n_samples, float* spikes, Real* diverged) {
         const int64_t n_left = job.chips.n_samples - begin;
         const int count = terminals.size();
         watch.count((count + 1) * (n_samples / BLOCK));
-        const bool jumps = JUMPS && jumper.takes(terminals.data(), count);
-        if ((GAINS || SETS || !jumps) && !stepped) std::memset(diverged, 0, n_samples * sizeof(Scalar)), stepped = true;
         for (int64_t at = 0; at < n_samples; at += BLOCK) {
             Real spike[VECTORS];
             if (GAINS && at < n_left && n_left < at + BLOCK) fill_up_gains(n_left - at);
             Block block;
-            block.n_sets = job.chips.n_sets, block.n_used = n_left - at;
+            block.at = at, block.n_sets = job.chips.n_sets, block.n_used = n_left - at;
             for (int v = 0; (SETS || NOISY) && v < VECTORS; ++v) {
                 if (SETS) block.set[v] = sets_of(job.chips, network, neuron, begin + at + v * LANES);
                 block.noise[v] = noise_of(job.chips, neuron, begin + at + v * LANES);
             }
-            if (!needed[neuron] || at >= n_left) EACH_VECTOR spike[v] = splat(INFINITY);
-            else if (!jumps || !jumper.run(terminals.data(), block, spike))
+            if (!JUMPS || !jumps || !jumper.run(terminals.data(), block, spike))
                 stepper.run(terminals.data(), count, block, spike, diverged + at / LANES);
             EACH_VECTOR store(spikes + at + v * LANES, spike[v]);
-            for (Terminal& terminal : terminals) terminal.spikes += BLOCK, terminal.gains += GAINS * BLOCK;
+            if (GAINS) for (Terminal& terminal : terminals) terminal.gains += BLOCK;
         }
     }
 

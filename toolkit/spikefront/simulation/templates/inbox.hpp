@@ -2,7 +2,7 @@
 
 // A linear neuron skips most steps, and its windows are too short for sums to pay.
 constexpr bool SUMMED = ADDITIVE && !LINEAR;
-constexpr int WINDOW = SUMMED ? 48 : LINEAR ? 16 : 32;
+constexpr int WINDOW = SUMMED ? 64 : LINEAR ? 16 : 32;
 
 struct Arrival {
     Real step[VECTORS];
@@ -13,8 +13,11 @@ struct Arrival {
 // For a neuron to which inputs only add: the sum of the weights in each step, in the order of the
 // terminals. An input then costs one addition, and not a test in each step of its window.
 class SummedInbox {
-    Real sums[WINDOW][VECTORS] = {};  // each set to zero again as it is delivered
-    std::vector<Whole> places;        // in `sums`
+    // Inputs that follow each other in `places` share a weight, in groups of this many.
+    static constexpr int GROUP = GAINS ? 1 : LANES / 2;
+
+    Real sums[WINDOW + 1][VECTORS] = {};  // each set to zero again as it is delivered; the last fills up groups
+    std::vector<Whole> places;            // in `sums`
     std::vector<Scalar> weights;
 
   public:
@@ -25,28 +28,36 @@ class SummedInbox {
         Whole* const place = places.data();
         Scalar* const weight = weights.data();
         const Real lane = lane_numbers();
+        const Mask spare = __builtin_convertvector(lane, Mask) + WINDOW * BLOCK;
         size_t n_due = 0;
         for (int c = 0; c < count; ++c) {
-            const auto own = all[c].weight;
-            Mask at[VECTORS];
+            Real wait[VECTORS];
+            EACH_VECTOR wait[v] = earlier(all[c].step[v] - now[v], splat(WINDOW));
+            if (!any(earliest(wait) < WINDOW)) continue;
+            if (!GAINS) UNROLL for (int i = 0; i < BLOCK / GROUP; i += LANES) std::memcpy(weight + n_due / GROUP + i, &all[c].weight[0], sizeof(Real));
             EACH_VECTOR {
-                const Real wait = earlier(all[c].step[v] - now[v], splat(WINDOW));
-                at[v] = __builtin_convertvector(wait * BLOCK + (lane + Scalar(v * LANES)), Mask);
+                const Mask at = __builtin_convertvector(wait[v] * BLOCK + (lane + Scalar(v * LANES)), Mask);
+                if (GAINS) keep_below(at, WINDOW * BLOCK, all[c].weight[v], weight + n_due);
+                n_due += keep_below(at, WINDOW * BLOCK, at, place + n_due);
             }
-            EACH_VECTOR {
-                if (GAINS) keep_below(at[v], WINDOW * BLOCK, own[v], weight + n_due);
-                else std::memcpy(weight + n_due, &own[v], sizeof(Real));
-                n_due += keep_below(at[v], WINDOW * BLOCK, at[v], place + n_due);
-            }
+            std::memcpy(place + n_due, &spare, GROUP * sizeof(Whole));
+            n_due += -n_due % GROUP;
         }
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < n_due; ++i)
-            reinterpret_cast<Scalar*>(sums)[place[i]] += weight[i];
+        for (size_t group = 0; group < n_due / GROUP; ++group) {
+            const Scalar own = weight[group];
+            UNROLL for (int i = 0; i < GROUP; ++i) reinterpret_cast<Scalar*>(sums)[place[group * GROUP + i]] += own;
+        }
         return n_due;
     }
 
     // Give the state `x` the inputs of `step`, which `s` holds in each lane.
     ALWAYS_INLINE void deliver(int step, Real s, Real (*x)[N_STATE], const Constants& k, const Noise* noise, const Real* now) {
         EACH_VECTOR receive(x[v], k[v], noise[v], now[v] + s, sums[step][v]), sums[step][v] = Real{};
+    }
+
+    // Forget the inputs from `step` on.
+    ALWAYS_INLINE void drop(int step) {
+        for (; step < WINDOW; ++step) EACH_VECTOR sums[step][v] = Real{};
     }
 };
 
@@ -77,6 +88,8 @@ class ListedInbox {
             EACH_VARIABLE x[v][i] = input->step[v] == s ? after[i] : x[v][i];
         }
     }
+
+    void drop(int) {}
 };
 
 typedef std::conditional<SUMMED, SummedInbox, ListedInbox>::type Inbox;

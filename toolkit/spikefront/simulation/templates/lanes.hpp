@@ -1,5 +1,6 @@
 // Samples side by side in vector lanes, in the vector extension of GCC and Clang.
 // The generated file defines Scalar as float or double before it includes this.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -7,6 +8,7 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define INLINE static ALWAYS_INLINE
+#define INLINED __attribute__((always_inline))  // for a lambda
 #define UNROLL _Pragma("GCC unroll 32")
 
 #if defined(__AVX512F__)
@@ -25,8 +27,20 @@ typedef Whole Mask __attribute__((vector_size(VECTOR_BYTES)));
 typedef float Narrow __attribute__((vector_size(LANES * sizeof(float))));
 
 INLINE Real splat(Scalar x) { return x - Real{}; }
-INLINE Real smaller(Real a, Real b) { return a < b ? a : b; }
-INLINE Real larger(Real a, Real b) { return a > b ? a : b; }
+
+// The second if either is NaN. GCC makes a slow comparison and blend of these beside a constant.
+#if defined(__AVX__) && !defined(__clang__)
+#define EXTREME(name, instruction, test)                                                   \
+    INLINE Real name(Real a, Real b) {                                                     \
+        if (SINGLE) asm(instruction "ps %2, %1, %0" : "=v"(a) : "v"(a), "vm"(b));          \
+        else asm(instruction "pd %2, %1, %0" : "=v"(a) : "v"(a), "vm"(b));                 \
+        return a;                                                                          \
+    }
+#else
+#define EXTREME(name, instruction, test) INLINE Real name(Real a, Real b) { return a test b ? a : b; }
+#endif
+EXTREME(smaller, "vmin", <)
+EXTREME(larger, "vmax", >)
 
 INLINE Real lane_numbers() {
     Real numbers;
@@ -45,18 +59,32 @@ INLINE void store(float* to, Real x) {
     std::memcpy(to, &narrow, sizeof narrow);
 }
 
-// Each lane's entry, modulo TABLE, in a table that fills two registers.
-constexpr int TABLE = 2 * LANES;
+// Each lane's entry, modulo TABLE, in a table as long as one instruction can take.
+constexpr int TABLE = VECTOR_BYTES == 32 && SINGLE ? LANES : 2 * LANES;
 INLINE Real look_up(const Scalar* table, Mask index) {
-    Real halves[2];
-#if defined(__clang__)
-    for (int l = 0; l < LANES; ++l) halves[0][l] = table[index[l] & (TABLE - 1)];
-    return halves[0];
+    Real low, high;
+    std::memcpy(&low, table, sizeof low);
+    std::memcpy(&high, table + TABLE - LANES, sizeof high);
+#if !defined(__clang__)
+    return TABLE == LANES ? __builtin_shuffle(low, index) : __builtin_shuffle(low, high, index);
+#elif defined(__AVX512F__)
+    return SINGLE ? (Real)__builtin_ia32_vpermi2varps512(low, index, high)
+                  : (Real)__builtin_ia32_vpermi2varpd512(low, index, high);
 #else
-    std::memcpy(&halves[0], table, sizeof(Real));
-    std::memcpy(&halves[1], table + LANES, sizeof(Real));
-    return __builtin_shuffle(halves[0], halves[1], index);
+#if defined(__AVX2__)
+    if (SINGLE) return (Real)__builtin_ia32_permvarsf256(low, index);
 #endif
+    for (int l = 0; l < LANES; ++l) low[l] = table[index[l] & (TABLE - 1)];
+    return low;
+#endif
+}
+
+// Each lane's entry in a table of any length, which has room for a multiple of TABLE.
+INLINE Real look_up(const Scalar* table, int64_t length, Mask index) {
+    Real own = look_up(table, index);
+    if (length > LANES / 2 * TABLE) for (int l = 0; l < LANES; ++l) own[l] = table[index[l]];
+    else for (int page = TABLE; page < length; page += TABLE) own = index >= page ? look_up(table + page, index) : own;
+    return own;
 }
 
 INLINE bool any(Mask mask) {
@@ -73,17 +101,34 @@ INLINE bool any(Mask mask) {
 #endif
 }
 
+#if defined(__AVX2__) && !defined(__AVX512F__)
+// For each byte, the places of its set bits.
+struct SetBits {
+    alignas(32) int32_t of[256][8] = {};
+    constexpr SetBits() {
+        for (int byte = 0; byte < 256; ++byte)
+            for (int bit = 0, count = 0; bit < 8; ++bit)
+                if (byte >> bit & 1) of[byte][count++] = bit;
+    }
+};
+constexpr SetBits SET_BITS;
+#endif
+
 // Write the lanes of `from` whose `values` are below `limit` end to end, and return their number.
-// `to` must have room for all lanes.
+// `to` must have room for all lanes. In double precision a lane is two words, and both take its test.
 template <typename Vector, typename Item>
 INLINE int keep_below(Mask values, Whole limit, Vector from, Item* to) {
+    typedef int Words __attribute__((vector_size(VECTOR_BYTES)));
 #if defined(__AVX512F__)
-    typedef int Words __attribute__((vector_size(64)));
-    const Words words = (Words)values;
-    // In double precision a lane is two words, and both take its test.
-    const unsigned short kept = SINGLE ? __builtin_ia32_cmpd512_mask(words, Words{} + int(limit), 1 /* less */, -1)
+    const unsigned short kept = SINGLE ? __builtin_ia32_cmpd512_mask((Words)values, Words{} + int(limit), 1 /* less */, -1)
                                        : __builtin_ia32_cmpd512_mask((Words)(values < limit), Words{}, 4 /* not equal */, -1);
-    const Words packed = __builtin_ia32_compresssi512_mask((Words)from, (Words)from, kept);
+    const Words packed = __builtin_ia32_compresssi512_mask((Words)from, (Words)values, kept);
+#elif defined(__AVX2__)
+    typedef float Signs __attribute__((vector_size(32)));
+    const int kept = __builtin_ia32_movmskps256((Signs)(values < limit));
+    const Words packed = __builtin_ia32_permvarsi256((Words)from, *(const Words*)SET_BITS.of[kept]);
+#endif
+#if defined(__AVX2__)
     std::memcpy(to, &packed, sizeof packed);
     return __builtin_popcount(kept) / (SINGLE ? 1 : 2);
 #else

@@ -4,7 +4,7 @@
 
 // Independent chains of arithmetic keep the processor busy, as far as its registers hold them.
 constexpr int VECTORS = VECTOR_BYTES == 64 ? 6 : 4;
-constexpr int BLOCK = VECTORS * LANES;
+constexpr int BLOCK = VECTORS * LANES, TASK_SAMPLES = 960;
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
 #define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
 
@@ -25,7 +25,7 @@ struct ByLane {
 struct Block {
     Mask set[VECTORS];     // if SETS
     Noise noise[VECTORS];  // if NOISY
-    int64_t n_sets, n_used;
+    int64_t at, n_sets, n_used;
 };
 
 // The constants of the statements, for each vector of a block.
@@ -40,14 +40,14 @@ struct Constants {
     }
 };
 
-// One terminal: its source's spikes in the present block, and its delay in steps.
+// One terminal: its source's spikes in the present task, and its delay in steps.
 struct Terminal {
     const float* spikes;
     Scalar delay, weight;
     uint32_t number;     // within its network
     const float* gains;  // in the present block, if GAINS
 
-    Real arrival(int vector) const { return load(spikes + vector * LANES) + delay; }
+    Real spike(const Block& block, int vector) const { return load(spikes + block.at + vector * LANES); }
     Real gain(int vector) const { return GAINS ? load(gains + vector * LANES) : splat(1); }
 };
 

@@ -9,7 +9,6 @@ constexpr int BLOCK = SINGLE ? 32 : 4 * LANES;  // samples in a task
 constexpr int MOST_VECTORS = BLOCK / LANES;  // independent chains of arithmetic keep the processor busy
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
 #define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
-#define INLINED __attribute__((always_inline))
 
 // No branch on a spike: with many lanes, the processor could not predict it.
 template <typename Change>

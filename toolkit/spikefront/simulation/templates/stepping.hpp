@@ -5,7 +5,7 @@
 //
 // The generated file defines N_STATE, N_CONSTANTS, LINEAR, ALIKE, ADDITIVE, integrate, fires and receive.
 
-constexpr int LONGEST_WINDOW = 4 * WINDOW;
+constexpr int LONGEST_WINDOW = 4 * WINDOW, STRETCH = 16;  // A window ends early, after a stretch, once all lanes are done.
 
 // Mirrors model in compiled.py.
 struct Model {
@@ -20,6 +20,7 @@ struct Model {
     const Scalar *powers, *bounds;
     int64_t n_powers, n_bounds;
     double level;
+    double weight_factor;
 };
 
 class Stepper {
@@ -38,7 +39,7 @@ class Stepper {
     void run(const Terminal* terminals, int count, const Block& block, Real* __restrict spike, Real* __restrict diverged) {
         if (arrivals.size() < size_t(count)) arrivals.resize(count);
         for (int c = 0; c < count; ++c) {
-            EACH_VECTOR arrivals[c].step[v] = terminals[c].arrival(v);
+            EACH_VECTOR arrivals[c].step[v] = terminals[c].spike(block, v) + terminals[c].delay;
             arrivals[c].weight.set([&](int v) { return terminals[c].weight * terminals[c].gain(v); });
             if (NOISY) *arrivals[c].terminal = terminals[c].number;
         }
@@ -79,18 +80,24 @@ class Stepper {
             Real fired[VECTORS];
             EACH_VECTOR fired[v] = never;
             Real s = {};
-            const auto advance = [&]() __attribute__((always_inline)) {
+            const auto advance = [&]() INLINED {
                 s += 1;
                 EACH_VECTOR {
                     integrate(x[v], k[v], noise[v], now[v] + s);
                     fired[v] = fires(x[v], k[v], noise[v], now[v] + s) ? earlier(fired[v], s) : fired[v];
                 }
             };
-            for (int step = 0; !due && step < window; ++step) advance();
-            for (int step = 0; due && step < WINDOW; ++step) {
-                inbox.deliver(step, s, x, k, noise, now);
-                advance();
-            }
+            const auto unfinished = [&]() INLINED {
+                Real waiting[VECTORS];
+                EACH_VECTOR waiting[v] = fired[v] < never ? never : now[v];
+                return any(earliest(waiting) + s < end - 1);
+            };
+            int step = 0;
+            do {
+                for (int i = 0; !due && i < STRETCH; ++i) advance();
+                for (int i = 0; due && i < STRETCH; ++i) inbox.deliver(step + i, s, x, k, noise, now), advance();
+            } while ((step += STRETCH) < window && unfinished());
+            if (due) inbox.drop(step);
             EACH_VECTOR {
                 const Real at = now[v] + fired[v];
                 spike[v] = at < end ? at : spike[v];
