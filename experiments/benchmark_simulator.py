@@ -236,7 +236,8 @@ def claims(table: pd.DataFrame, first: pd.DataFrame) -> Iterator[Claim]:
         claim: str, rows: pd.DataFrame, column: str, goal: float, side: str = "more"
     ) -> Iterator[Claim]:
         if column in rows and len(rows := rows.dropna(subset=column)):
-            worst, best = rows.sort_values(column, ascending=side == "more").iloc[[0, -1]].iloc
+            rows = rows.sort_values(column, ascending=side == "more")
+            worst, best = rows.iloc[0], rows.iloc[-1]
             measured = f"{worst[column]:.5g} ({worst['neuron']}, {worst['shape']})"
             measured += f" to {best[column]:.5g}"
             holds = worst[column] >= goal if side == "more" else worst[column] <= goal
@@ -282,8 +283,9 @@ def main(experiment: Experiment) -> None:
         baselines = {target: process() for target in targets}
         if quick and not baselines:
             baselines["numpy"] = here
-        builds = {name: process(CXX=command) for name, command in compilers().items() if not quick}
-        builds = builds or {"default": here}
+        builds: dict[str, Caller] = {"default": here}
+        if not quick:
+            builds = {name: process(CXX=command) for name, command in compilers().items()}
         rows = []
         for case in tqdm(cases, disable=None, leave=False):
             if args.prepare:

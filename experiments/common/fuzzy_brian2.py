@@ -87,7 +87,7 @@ class _Built:
             name=f"{name}_neurons",
         )
         neurons.set_states(code.initial, units=False)
-        trains = job.inputs.reshape(len(samples) * wiring.n_inputs, -1)
+        trains = np.asarray(job.inputs).reshape(len(samples) * wiring.n_inputs, -1)
         spiking = trains < clock.n_steps
         # Brian2 floors a generator's times, so each is given in the middle of its step.
         spikes = spiking.nonzero()[0], (trains[spiking] + 0.5) * steps.dt

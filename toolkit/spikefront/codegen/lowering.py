@@ -58,6 +58,8 @@ class Block:
         self.margins: dict[str, Value] = {}
         #: Whether an edge, such as that of ``t > 5*ms``, needs the time in double precision.
         self.timed = False
+        #: Whether variables have units of their own, which a comparison then divides out.
+        self.rescaled = False
         self._shared = constants.keys() - {"not_refractory"} | {"t"}
         self._times = {"t"}
         self._draws = itertools.count()

@@ -127,6 +127,7 @@ def _program(
 
     def new_block() -> Block:
         block = Block(slots, constants | {"not_refractory": 1.0}, neuron.definitions, centred)
+        block.rescaled = bool(units)
         block.bind("t", "n", scale=constants["dt"])
         block.bind("w", "w", scale=code.weight_scale * units.get("w", 1.0))
         for name, variable in state.items():

@@ -127,7 +127,7 @@ class Value:
             return difference
         left, right = difference.varying, Value(self.block, -difference.constant)
         factor, *others = left.terms.values()
-        if self.block.expands and not others and isinstance(factor, float) and factor > 0:
+        if self.block.rescaled and not others and isinstance(factor, float) and factor > 0:
             left, right = left / Value(self.block, factor), right / Value(self.block, factor)
         truth = self.block.truth(f"{self.block.name(left)} {symbol} {self.block.name(right)}")
         if symbol[0] in "<>":
