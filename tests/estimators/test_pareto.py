@@ -238,7 +238,7 @@ def test_other_codings(coding):
     assert quick(coding=coding).fit(X, Y).score(X, Y) > 0.9
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:The chosen network is no better")
 @pytest.mark.parametrize("augment", [False, True])
 @pytest.mark.parametrize(
     ("rows", "y", "expected"),

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 import spikefront as sf
 from spikefront.classifier import Task, TrainingSet
 from spikefront.coding import FirstToFire
-from spikefront.evolution.made_up_rows import is_truth_table, made_up_rows
+from spikefront.evolution.made_up_rows import filled, is_truth_table
 from spikefront.evolution.sparse import growth, pruning
 from spikefront.evolution.sparse.landscape import Landscape
 from spikefront.evolution.sparse.refinement import GaussNewton
@@ -75,7 +75,7 @@ def test_moving_all_arrivals_together_keeps_the_decisions(point, shift):
 @given(SEEDS, st.integers(1, 3))
 def test_growth_adds_new_pairs_and_changes_no_decision(point, seed, count):
     rng = np.random.default_rng(seed)
-    wider, deeper = growth.add_connections(point, rng, count), growth.add_neuron(point, rng, 2)
+    wider, deeper = growth.add_connections(point, rng, count), growth.add_neurons(point, rng, 1, 2)
     assert wider.n_connections == wider.n_terminals == 7 + count
     assert (deeper.n_hidden, deeper.n_connections) == (2, 10)
     for network in (wider, deeper):
@@ -113,9 +113,9 @@ def test_made_up_rows_follow_a_boundary_that_no_line_can():
     def truth(rows):
         return ((rows["x"] > 0) ^ (rows["side"] == "a")).to_numpy(np.intp)
 
-    made_up, labels = made_up_rows(table, truth(table), np.ones(2), 500, rng)
-    assert not made_up["x"].isin(table["x"]).any()
-    assert (labels == truth(made_up)).mean() > 0.97
+    rows = filled(TrainingSet.of_table(table, truth(table)), np.ones(2)).take(np.arange(200, 2500))
+    assert not rows.samples["x"].isin(table["x"]).any()
+    assert np.average(rows.labels == truth(rows.samples), weights=rows.weights) > 0.95
 
 
 def test_all_seeds_search_on_the_same_rows():

@@ -62,14 +62,17 @@ def test_a_bare_network_reads_the_features_in_their_order():
     own = sf.Network(5, 0, 3, [2, 4, 3], [5, 6, 7], [30.0, 20.0, 10.0], [0.0, 1.0, 2.0])
     found = adopted(SHORT, own, X, y)
     sources = [found.coding.features[place] for place in found.network.source]
-    assert dict(zip(found.network.weight, sources, strict=True)) == {30: 2, 20: -1, 10: 3}
+    weights = found.network.weight.round()  # They now have 8 bits.
+    assert dict(zip(weights, sources, strict=True)) == {30: 2, 20: -1, 10: 3}
 
 
 def test_an_estimator_starts_from_a_file(earlier, tmp_path):
-    earlier.chosen.save(path := tmp_path / "network.json")
+    idle = earlier.chosen.network.replace(weight=0.01 * earlier.chosen.network.weight)
+    earlier.chosen.replace(network=idle).save(path := tmp_path / "network.json")
     model = sf.ParetoSpikingClassifier(generations=0, population_size=1, augment=False)
-    assert model.fit(X, y).score(X, y) < 0.9
-    assert clone(model.set_params(start_from=path)).fit(X, y).score(X, y) > 0.93
+    assert model.fit(X, y).score(X, y) > 0.93
+    with pytest.warns(UserWarning, match="no better than"):
+        clone(model.set_params(start_from=path)).fit(X, y)
     method = SHORT.replace(start_from=[path, earlier.chosen.network])
     assert sf.SparseSearch(**method.to_dict()).to_dict() == method.to_dict()
 

@@ -156,7 +156,12 @@ class Network:
         return {name: getattr(self, name) for name in _COUNTS + _ARRAYS}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Network) and self.to_dict() == other.to_dict()
+        if not isinstance(other, Network) or self._header != other._header:
+            return False
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in _ARRAYS)
+
+    def __hash__(self) -> int:
+        return hash((self.n_neurons, float(self.weight.sum()), float(self.delay_ms.sum())))
 
     def __repr__(self) -> str:
         layers = f"{self.n_inputs}-{self.n_hidden}-{self.n_outputs}"

@@ -68,6 +68,8 @@ class Classifier(Part):
     readout: Annotated[Readout, held_as(Readout.of, Readout.to_dict)]
     #: The limits that it was found within.
     hardware: StoredHardware | None = None
+    #: The share of probability that is spread evenly over the classes, for what it has not seen.
+    doubt: Annotated[float, pydantic.Field(ge=0, lt=1)] = 0.0
     #: With a sample's own inputs, it decides the noise of a neuron that has any.
     seed: pydantic.NonNegativeInt = 0
 
@@ -151,7 +153,7 @@ class Classifier(Part):
         """Return (samples, classes) scores that sum to 1, the highest for the prediction."""
         tie_break = np.argsort(self.priority)[:, None] * 1e-7
         parts = [softmin(np.minimum(cost, FAR) + tie_break) for cost in self._costs(X)]
-        return np.hstack(parts).T.astype(float, copy=False)
+        return np.hstack(parts).T * (1 - self.doubt) + self.doubt / len(self.classes)
 
     def measure(self, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
         """Return the measures that need data: at least ``error``, ``tied`` and ``silent``."""

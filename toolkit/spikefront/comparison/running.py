@@ -22,9 +22,9 @@ from spikefront.comparison.summary import Comparison
 from spikefront.errors import DataError, SpikefrontError, check_whole
 from spikefront.holdout import find_groups
 from spikefront.methods import check_method, checked, default_method
+from spikefront.progress import progress_bar
 from spikefront.runs import Workers
 from spikefront.runs.run import digest
-from spikefront.runs.workers import progress_bar
 
 #: scikit-learn's MLP answers Ctrl-C with this warning, and returns half trained.
 _SWALLOWED_CTRL_C = "Training interrupted by user."

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 #: The parameters that are no settings of a method: their default and their meaning.
 _OF_THE_RUN = {
     "random_state": (0, "The same number gives the same front."),
-    "n_jobs": (1, "The most threads; -1 for all cores. The result does not depend on it."),
+    "n_jobs": (1, "The most cores to use; -1 for all. The result does not depend on it."),
+    "verbose": (False, "Whether `fit` shows its progress on standard error."),
 }
 
 
@@ -53,6 +54,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     random_state: Any
     n_jobs: int | None
+    verbose: bool
 
     def __init_subclass__(
         cls, methods: tuple[type[Method], ...] = (), own: Mapping[str, str] = {}, **more: Any
@@ -80,7 +82,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if y.dtype.kind not in "OS" and not pd.isna(y).any():  # The search names a missing label.
             check_classification_targets(y)
         n_threads = joblib.effective_n_jobs(self.n_jobs)
-        self.result_ = evolve(X, y, method, self._seed(), n_threads, sample_weight)
+        self.result_ = evolve(X, y, method, self._seed(), n_threads, sample_weight, self.verbose)
         self.front_ = self.result_.table
         numbers = class_numbers(y, self.result_.classifiers[0].classes, len(y))
         found, first = np.unique(numbers, return_index=True)

@@ -1,34 +1,45 @@
 """Made-up rows, with which a search trains on more than a small table has.
 
 A search that tries thousands of graphs on a few hundred rows finds their accidents. So a small
-table is filled up with made-up rows near the real ones. Two ordinary models, fitted to the training
-rows, label them. Those models are then dropped: they take no part in any prediction.
+table is filled up with made-up rows near the real ones, which a `Committee` of models labels.
 """
 
 import math
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront.arrays import Floats
-from spikefront.classifier.training import TrainingSet, place_in_class
-from spikefront.coding import fit_coding
+from spikefront.classifier.training import TrainingSet
 from spikefront.coding.columns import is_text, numbers
+from spikefront.coding.schemes import MOST_CATEGORIES
+from spikefront.evolution.committee import Committee
 from spikefront.settings import setting
 
 Numbers = NDArray[np.intp]
 Augment = Annotated[
-    bool, setting("Whether a small table is filled up with made-up rows, against overfitting.")
+    bool, setting("Whether a small table may be filled up with made-up rows, against overfitting.")
 ]
 
 #: Noise on each number, in deviations within a class.
-_NOISE = 0.7
+_NOISE = 0.5
+#: The most of the way that a row moves towards another, of any class.
+_FARTHEST = 0.5
 #: The chance that a value comes from another row of the class.
-_SWAPPED = 0.25
-_FOLDS = 4
+_SWAPPED = 0.15
+#: A number with at most so many different values takes no others.
+_FEW_VALUES = 4
+#: The most made-up rows times features, where a category counts as a feature; and the fewest rows.
+_MOST_CELLS, _LEAST_ROWS = 2_000_000, 1000
+#: If one class has this share of the rows, models label the few others away.
+_DOMINANT = 0.9
+#: Labels are drawn with the committee's probabilities to this power.
+_POWER = 2
+#: The second label of a row has at least this weight, and is left out as often as that takes.
+_LEAST_SECOND = 0.15
 
 
 def rows_wanted(n_features: int) -> int:
@@ -51,44 +62,72 @@ def is_truth_table(table: pd.DataFrame, labels: Numbers) -> bool:
     return n_distinct == n_labelled == n_combinations
 
 
-def filled(real: TrainingSet, class_weights: Floats) -> TrainingSet:
-    """Return `real` with made-up rows if it is small. They are the same for every seed."""
-    lacking, even = rows_wanted(real.samples.shape[1]) - len(real), real.resampled()
-    if lacking <= 0 or is_truth_table(even.samples, even.labels):
+def rows_lacking(real: TrainingSet) -> int:
+    """Return how many rows to make up: none for a table that is large, or could only lose by it."""
+    table, counts = real.samples, np.bincount(real.labels)
+    lacking = rows_wanted(table.shape[1]) - len(real)
+    if lacking <= 0 or table.shape[1] * _LEAST_ROWS > _MOST_CELLS:
+        return 0
+    width = sum(min(c.nunique(), MOST_CATEGORIES) if is_text(c) else 1 for _, c in table.items())
+    most, even = _MOST_CELLS // max(width, 1), real.resampled()
+    hopeless = most < _LEAST_ROWS or counts.max() > _DOMINANT * len(real)
+    return 0 if hopeless or is_truth_table(even.samples, even.labels) else min(lacking, most)
+
+
+def filled(
+    real: TrainingSet, class_weights: Floats, committee: Committee | None = None
+) -> TrainingSet:
+    """Return `real` with the made-up rows that it lacks. They are the same for every seed."""
+    if not (lacking := rows_lacking(real)):
         return real
     rng = np.random.default_rng(0)
-    table, labels = made_up_rows(even.samples, even.labels, class_weights, lacking, rng)
+    committee = committee or Committee(real, rng)
+    table = made_up_rows(committee.rows.samples, committee.rows.labels, lacking, rng)
+    odds = (committee.probabilities(table) * class_weights) ** _POWER
+    rows, labels, weights = _labelled(odds / np.where(class_weights, class_weights, 1), rng)
     return replace(
         real,
-        samples=pd.concat([real.samples.astype(table.dtypes), table], ignore_index=True),
+        samples=pd.concat([real.samples.astype(table.dtypes), table.take(rows)], ignore_index=True),
         labels=np.append(real.labels, labels),
-        weights=np.append(real.weights, np.ones(lacking)),
+        weights=np.append(real.weights, weights),
     )
 
 
 def made_up_rows(
-    table: pd.DataFrame,
-    labels: Numbers,
-    class_weights: Floats,
-    count: int,
-    rng: np.random.Generator,
-) -> tuple[pd.DataFrame, Numbers]:
-    """Return `count` noisy mixtures of the rows of each class, with model-made labels."""
+    table: pd.DataFrame, labels: Numbers, count: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Return `count` rows: each a real one, moved part of the way to another, and with noise."""
     rows = np.resize(rng.permutation(len(table)), count)
+    others, way = rng.integers(len(table), size=count), rng.uniform(0, _FARTHEST, count)
     counts, by_class = np.bincount(labels), np.argsort(labels, kind="stable")
     first, size = (np.cumsum(counts) - counts)[labels[rows]], counts[labels[rows]]
     columns = {}
     for name, column in table.items():
         drawn = np.where(rng.random(count) < _SWAPPED, by_class[first + rng.integers(size)], rows)
-        if is_text(column):
-            columns[name] = column.to_numpy(dtype=object)[drawn]
-        else:
-            values = numbers(column)
-            columns[name] = values[drawn] + rng.normal(0, _NOISE * _spread(values, labels), count)
-    made_up = pd.DataFrame(columns)
-    coding = fit_coding(table, ["latency", "quantile"])
-    probabilities = _committee(coding.apply(table), labels, coding.apply(made_up), rng)
-    return made_up, (probabilities * class_weights).argmax(axis=1)
+        values = column.to_numpy(dtype=object) if is_text(column) else numbers(column)
+        if is_text(column) or column.nunique() <= min(_FEW_VALUES, len(table) / 8):
+            columns[name] = values[np.where(rng.random(count) < way, others, drawn)]
+            continue
+        moved = np.nan_to_num(way * values[others] - way * values[drawn])
+        noise = rng.normal(0, _NOISE * _spread(values, labels), count)
+        columns[name] = values[drawn] + moved + noise
+    return pd.DataFrame(columns)
+
+
+def _labelled(odds: Floats, rng: np.random.Generator) -> tuple[Numbers, Numbers, Floats]:
+    """Return as many rows, labels and weights, which on average give each class its `odds`.
+
+    A row in doubt stands twice: with its likeliest class, and with one drawn from the others.
+    """
+    chances = odds / (odds.sum(axis=1, keepdims=True) + 1e-300)
+    rows, first = np.arange(len(odds)), chances.argmax(axis=1)
+    sure = chances[rows, first]
+    chances[rows, first] = 0
+    second = (chances / rng.exponential(size=chances.shape)).argmax(axis=1)
+    doubt = np.maximum(1 - sure, _LEAST_SECOND)
+    kept = np.column_stack([rows >= 0, rng.random(len(rows)) * doubt < 1 - sure])
+    labels, weights = np.column_stack([first, second]), np.column_stack([sure, doubt])
+    return kept.nonzero()[0][: len(rows)], labels[kept][: len(rows)], weights[kept][: len(rows)]
 
 
 def _spread(values: Floats, labels: Numbers) -> float:
@@ -100,32 +139,3 @@ def _spread(values: Floats, labels: Numbers) -> float:
     means = np.bincount(labels, values) / np.maximum(np.bincount(labels), 1)
     within, middle = np.std(values - means[labels]), np.ptp(np.quantile(values, [0.16, 0.84])) / 1.4
     return float(min(within, middle) or within)
-
-
-def _committee(known: Floats, labels: Numbers, new: Floats, rng: np.random.Generator) -> Floats:
-    """Return class probabilities for `new` from a forest and a linear model.
-
-    Their shares are those with the least squared error in cross-validation.
-    """
-    from sklearn.ensemble import ExtraTreesClassifier  # slow to import, and prediction needs none
-    from sklearn.linear_model import LogisticRegression
-
-    # Each feature has two columns; this scale penalises it as one standardised column would be.
-    centre, scale = known.mean(axis=0), np.sqrt(2) * known.std(axis=0) + 1e-9
-    known, seed = (known - centre) / scale, int(rng.integers(2**31))
-
-    def opinions(rows: Any, asked: Floats, n_trees: int) -> list[Floats]:
-        models = ExtraTreesClassifier(n_trees, random_state=seed), LogisticRegression(max_iter=1000)
-        return [model.fit(known[rows], labels[rows]).predict_proba(asked) for model in models]
-
-    # The first row of each class is never held out, so that every fit knows every class.
-    place = place_in_class(labels, rng)
-    agreement = disagreement = 1e-9
-    for fold in range(_FOLDS):
-        if (held := (place % _FOLDS == fold) & (place > 0)).any():
-            forest, linear = opinions(~held, known[held], 40)
-            truth = labels[held, None] == np.arange(linear.shape[1])
-            agreement += np.sum((truth - linear) * (forest - linear))
-            disagreement += np.sum((forest - linear) ** 2)
-    forest, linear = opinions(slice(None), (new - centre) / scale, 100)
-    return linear + float(np.clip(agreement / disagreement, 0, 1)) * (forest - linear)

@@ -9,6 +9,7 @@ from spikefront.errors import SpikefrontError, check_whole
 from spikefront.evolution.front import Front
 from spikefront.evolution.search import Search
 from spikefront.hardware import Hardware, HardwareSetting
+from spikefront.progress import progress_bar
 from spikefront.records import Record
 from spikefront.settings import documented, setting, settings_of
 
@@ -63,16 +64,30 @@ class Method(Record, ABC):
 
 
 def evolve(
-    X: Any, y: Any, method: Method, seed: int = 0, n_threads: int = 1, sample_weight: Any = None
+    X: Any,
+    y: Any,
+    method: Method,
+    seed: int = 0,
+    n_threads: int = 1,
+    sample_weight: Any = None,
+    verbose: bool = False,
 ) -> Front:
-    """Run `method` on training samples to its end. The result does not depend on `n_threads`."""
+    """Run `method` on training samples to its end, and if `verbose` show its progress.
+
+    `n_threads` is the number of cores that it may use. The result does not depend on that.
+    """
     if not isinstance(method, Method):
         raise SpikefrontError(
             f"method must be settings such as SparseSearch() or Jin2007(), not {method!r}."
         )
     check_whole("seed", seed)
     check_whole("n_threads", n_threads, least=1)
-    search = method.start(X, y, seed, n_threads, sample_weight)
-    while not search.done:
-        search.step()
+    with progress_bar("Preparing", "gen", method.generations + 1, 0, verbose) as bar:
+        search = method.start(X, y, seed, n_threads, sample_weight)
+        bar.set_description("Evolving")
+        while not search.done:
+            search.step()
+            bar.set_postfix(fit=search.history[-1]["fit"], refresh=False)
+            bar.update()
+        bar.total = bar.n  # It may have ended early.
     return search.front()

@@ -90,7 +90,7 @@ class NetworkSearch(Search[Genes]):
         **more: Any,
     ):
         limits = Constraints.of(task.simulator, method.chip, method.max_connections)
-        more.setdefault("constraints", limits)
+        more = {"constraints": limits, "class_weights": method.class_weights(training), **more}
         sizes = method.population_size, method.generations
         super().__init__(training, task, genome, method.objectives, *sizes, seed, **more)
         self._starts = method.start_from

@@ -2,13 +2,14 @@
 
 import copy
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self
 
 import numpy as np
 import pandas as pd
 
+from spikefront.arrays import Floats
 from spikefront.classifier import Classifier, Task, TrainingSet
 from spikefront.errors import DivergenceError
 from spikefront.evolution import objectives
@@ -21,6 +22,8 @@ from spikefront.hardware import Constraints
 _MOST_SPIKES = 1 << 22
 #: The share of tied samples from which the user is told.
 _MANY_TIES = 0.05
+#: The standard errors by which a network must beat the commonest class.
+_CLEARLY = 2
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Search(Generic[Genes]):
     criterion: Criterion | None = None
     #: Opens the columns of the objectives: "train" if the task is the plain training set.
     prefix: str = "search"
+    #: What a sample of each class counts for in the task.
+    class_weights: Floats | float = 1.0
     #: Makes a classifier of its parts.
     build: Callable[..., Classifier] = Classifier
     #: Further arguments of `Nsga2`.
@@ -157,13 +162,8 @@ class Search(Generic[Genes]):
                 front.table[name] = values
         if self.criterion:
             front.table["criterion"] = list(map(self._priced, best))
-        if (tied := front.table["train_tied"][front.choose()]) > _MANY_TIES:
-            warnings.warn(
-                f"The outputs of the chosen network tie on {tied:.0%} of the training samples, "
-                f"where the rule for ties decides. If steps of {self.task.simulator.clock.dt_ms:g} "
-                "ms are long for this neuron, make them shorter or the neuron slower.",
-                stacklevel=2,
-            )
+        for doubt in self._doubts(front):
+            warnings.warn(doubt, stacklevel=2)
         return front
 
     def state(self) -> dict[str, Any]:
@@ -181,6 +181,30 @@ class Search(Generic[Genes]):
             self.loop.rescore()
             kept = ("generation", "fit", "front_size")
             self.history = [{name: row[name] for name in kept} for row in self.history]
+
+    def _doubts(self, front: Front) -> Iterator[str]:
+        """Yield what a user must be told about the chosen network."""
+        row = front.table.iloc[front.choose()]
+        rows, error = self.training, row["train_error"]
+        if np.ptp(self.class_weights):
+            rows = rows.weighted(np.asarray(self.class_weights))
+            error = front.chosen.measure(rows.samples, rows.y, rows.weights)["error"]
+        guess = 1 - np.bincount(rows.labels, rows.weights).max() / rows.weights.sum()
+        # The choice among many networks gains more than one standard error by chance.
+        if error > max(guess / 2, guess - _CLEARLY * np.sqrt(guess * (1 - guess) / len(rows))):
+            yield (
+                "The chosen network is no better than always naming the commonest class, "
+                f"{rows.classes[rows.priority[0]]!r}, to within chance: {error:.1%} error in "
+                f"training against {guess:.1%}. Either the features do not tell the classes apart, "
+                "or the search did not find how."
+            )
+        if row["train_tied"] > _MANY_TIES:
+            yield (
+                f"The outputs of the chosen network tie on {row['train_tied']:.0%} of the training "
+                "samples, where the rule for ties decides. If steps of "
+                f"{self.task.simulator.clock.dt_ms:g} ms are long for this neuron, make them "
+                "shorter or the neuron slower."
+            )
 
     def _expressed(self, individuals: list[Genes]) -> Expressed:
         """Return networks as the hardware allows them. Terminals with pathways must all stay."""

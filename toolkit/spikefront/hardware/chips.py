@@ -36,21 +36,29 @@ class Chips:
         cls, hardware: Hardware, neuron: Neuron, n_samples: int, rng: np.random.Generator
     ) -> "Chips":
         """Draw the chips, and the seed of the neuron's noise."""
-        parts: dict[str, Any] = {}
-        length = _SERIES + n_samples - 1
+        lists: dict[str, Any] = {}
+        length, sets = _SERIES + n_samples - 1, None
         if hardware.weight_mismatch:
-            gains = rng.normal(1, hardware.weight_mismatch, length).astype(np.float32)
-            parts["gain"] = sliding_window_view(gains, n_samples)
+            lists["gain"] = rng.normal(1, hardware.weight_mismatch, length).astype(np.float32)
         if shares := {name: share for name, share in hardware.parameter_mismatch.items() if share}:
             values = {
                 name: neuron.code.constants[name] * (1 + share * _even_normal(rng))
                 for name, share in sorted(shares.items())
             }
-            sets = rng.integers(_PARAMETER_SETS, size=length, dtype=np.int32)
-            parts.update(
-                parameters=ParameterSets(values), choice=sliding_window_view(sets, n_samples)
-            )
-        return cls(Variation(**parts, seed=int(rng.integers(2**62)) if neuron.is_noisy else None))
+            sets = ParameterSets(values)
+            lists["choice"] = rng.integers(_PARAMETER_SETS, size=length, dtype=np.int32)
+        seed = int(rng.integers(2**62)) if neuron.is_noisy else None
+        return _from_lists(Variation(parameters=sets, seed=seed), lists)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A table travels as its list of draws, which is thousands of times smaller."""
+        tables = {"gain": self.tables.gain, "choice": self.tables.choice}
+        lists = {
+            name: np.append(table[:, 0], table[-1, 1:])
+            for name, table in tables.items()
+            if table is not None
+        }
+        return _from_lists, (replace(self.tables, gain=None, choice=None), lists)
 
     def variation(self, population: Population) -> Variation:
         """Return the chips as the simulator takes them."""
@@ -62,6 +70,11 @@ class Chips:
             from_last = np.repeat(starts[1:], np.diff(starts)) - np.arange(starts[-1])
             rows["neuron_draw"] = from_last * 104_729 % _SERIES
         return replace(self.tables, **rows) if rows else self.tables
+
+
+def _from_lists(rest: Variation, lists: dict[str, Any]) -> Chips:
+    tables = {name: sliding_window_view(own, len(own) + 1 - _SERIES) for name, own in lists.items()}
+    return Chips(replace(rest, **tables))
 
 
 def _even_normal(rng: np.random.Generator) -> NDArray[np.float64]:

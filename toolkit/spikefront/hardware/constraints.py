@@ -24,6 +24,8 @@ class Constraints:
     max_connections: int | None = None
     #: Whether weights are whole numbers, on a grid whose step is a power of two.
     whole: bool = False
+    #: The bits of a weight, where the hardware does not say.
+    usual_bits: int | None = None
 
     @classmethod
     def of(cls, simulator: Simulator, hardware: Hardware, most: int | None = None) -> Self:
@@ -36,7 +38,7 @@ class Constraints:
     @property
     def binding(self) -> bool:
         """Whether `project` may change a network."""
-        return self.whole or bool(self.hardware.limits)
+        return bool(self.top_level or self.hardware.limits)
 
     def narrowed(self, max_connections: int) -> Self:
         """Return these limits with at most so many connections."""
@@ -50,7 +52,7 @@ class Constraints:
     @property
     def top_level(self) -> int | None:
         """The largest weight of a network, in steps of its grid; None if weights are free."""
-        bits = self.hardware.weight_bits
+        bits = self.hardware.weight_bits or self.usual_bits
         return 2 ** ((bits or 32) - 1) - 1 if bits or self.whole else None
 
     def grid_step(self, largest: Floats) -> Floats:

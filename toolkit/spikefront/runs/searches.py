@@ -15,7 +15,8 @@ from tqdm import tqdm
 
 from spikefront.errors import DivergenceError
 from spikefront.evolution import Front, Method, Search
-from spikefront.runs.workers import Workers, progress_bar
+from spikefront.progress import progress_bar
+from spikefront.runs.workers import Workers
 
 State = dict[str, Any]
 

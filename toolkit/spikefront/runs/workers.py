@@ -1,6 +1,5 @@
 """Independent jobs, on this machine's cores or on a Dask cluster."""
 
-import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
@@ -10,9 +9,8 @@ from typing import Any, Self, TypeVar
 import joblib
 from tqdm import tqdm
 
-from spikefront import thread_warnings
+from spikefront import processes, thread_warnings
 from spikefront.errors import SpikefrontError
-from spikefront.runs import processes
 from spikefront.runs.cluster import Cluster
 
 Result = TypeVar("Result")
@@ -115,21 +113,6 @@ def run_jobs(
     """Return ``function(task)`` for each task, in order. See `Workers` and `Workers.map`."""
     with Workers(jobs, scheduler) as workers:
         return workers.map(function, tasks, progress=progress)
-
-
-def progress_bar(title: str, unit: str, total: int, done: int, shown: bool) -> "tqdm[Any]":
-    """Return a bar on standard error. In a log, it is written only now and then."""
-    pause = 0.2 if sys.stderr.isatty() else 30.0
-    return tqdm(
-        total=total,
-        initial=done,
-        desc=title,
-        unit=unit,
-        mininterval=pause,
-        maxinterval=2 * pause,
-        miniters=1,
-        disable=not (shown and total),
-    )
 
 
 def _with_warnings(

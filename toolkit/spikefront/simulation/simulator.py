@@ -1,5 +1,6 @@
 """The one interface to both backends."""
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -92,6 +93,12 @@ class Simulator:
     def is_compiled(self) -> bool:
         """Whether the compiled backend runs, and not Brian2 in its place."""
         return not isinstance(self._kernel, StockFirstSpikes)
+
+    def on_threads(self, n_threads: int) -> "Simulator":
+        """Return this simulator with another number of threads."""
+        simulator = copy.copy(self)
+        simulator.n_threads = n_threads
+        return simulator
 
     @cached_property
     def noise_free(self) -> "Simulator":

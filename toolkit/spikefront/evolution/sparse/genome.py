@@ -1,18 +1,20 @@
 """The genome of the default search: the network itself, which inherits what refinement gains."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from spikefront.evolution.crew import Crew
 from spikefront.evolution.genome import NetworkGenome
 from spikefront.evolution.sparse import growth, pruning
 from spikefront.evolution.sparse.landscape import Landscape, Point, one_blas_thread
+from spikefront.evolution.sparse.lineage import Lineage, fitted, room
 from spikefront.evolution.sparse.refinement import Refiner
 from spikefront.hardware import Constraints
-from spikefront.network import Network, Population
+from spikefront.network import Network
 
 #: How often each mutation is drawn.
 _ODDS = {
@@ -28,9 +30,12 @@ _ODDS = {
     "hasten": 0.4,
     "none": 1.0,
 }
-_REFINING_STEPS = 5
-#: Samples times connections for each thread. With less, threads only wait for the interpreter.
-_WORK_A_THREAD = 200_000
+#: The first population has a lineage for so many of its networks.
+_NETWORKS_A_LINEAGE = 12
+#: The most children of one parent in a job. They share the model of its loss.
+_SIBLINGS = 2
+
+Brood = tuple[Network, Constraints, list[np.random.Generator]]
 
 
 @dataclass(frozen=True)
@@ -41,27 +46,31 @@ class GraphGenome(NetworkGenome):
     refiner: Refiner
     #: What a connection must save of the loss to be worth having.
     price: float
-    n_threads: int = 1
+    crew: Crew = field(default_factory=Crew)
+    #: The loss and price of the last parents, most of which breed again.
+    _costs: dict[Network, float] = field(default_factory=dict)
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Network]:
-        networks: list[Network] = []
-        with one_blas_thread():
-            while len(networks) < size:
-                networks += self._lineage(rng, size - len(networks))
-        return networks
+        """A lineage leaves networks of all sizes, so there may be more than were asked for."""
+        streams = rng.spawn(max(1, size // _NETWORKS_A_LINEAGE))
+        return list(chain(*self.crew.map(GraphGenome._founders, self, streams)))
+
+    def lineage(self, rng: np.random.Generator) -> Lineage:
+        """Return a new line of networks."""
+        return Lineage(self.landscape, self.refiner, self.price, rng)
 
     def vary(self, parents: list[Network], rng: np.random.Generator) -> list[Network]:
-        """Children may outgrow the best parent by a third."""
-        work = len(self.landscape.task.labels) * np.mean([len(one.source) for one in parents])
-        n_threads = int(np.clip(work // _WORK_A_THREAD, 1, self.n_threads))
-        distinct = {id(parent): parent for parent in parents}
-        with one_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
-            each: Any = pool.map if n_threads > 1 else map
-            points = dict(zip(distinct, each(self.landscape.at, distinct.values()), strict=True))
-            best = min(points.values(), key=lambda p: p.loss + self.price * len(p.network.source))
-            room = int(1.3 * len(best.network.source)) + 5 + best.network.n_outputs
-            child = partial(self._child, self.landscape.constraints.narrowed(room))
-            return list(each(child, [points[id(one)] for one in parents], rng.spawn(len(parents))))
+        costs = {one: self._costs.get(one) or self._cost(one) for one in dict.fromkeys(parents)}
+        self._costs.clear()
+        self._costs.update(costs)
+        within = self.landscape.constraints.narrowed(room(min(costs, key=costs.__getitem__)))
+        broods: list[Brood] = []
+        for parent, count in Counter(parents).items():
+            sizes = np.diff([*range(0, count, _SIBLINGS), count])
+            broods += [(parent, within, rng.spawn(size)) for size in sizes]
+        # The longest jobs go first, so that all processes end together.
+        broods.sort(key=lambda brood: -len(brood[0].source) * len(brood[2]))
+        return list(chain(*self.crew.map(GraphGenome._children, self, broods)))
 
     def decode(self, stored: Any) -> Network:
         """A checkpoint of an earlier release may know fewer inputs: new ones come last."""
@@ -70,21 +79,18 @@ class GraphGenome(NetworkGenome):
         source = np.where(inner, network.source + more, network.source.clip(max=n_inputs - 1))
         return network.replace(n_inputs=n_inputs, source=source, target=network.target + more)
 
-    def _lineage(self, rng: np.random.Generator, length: int) -> list[Network]:
-        """Return up to `length` networks, each grown from the last for as long as that pays."""
-        most = self.landscape.constraints.most
-        point = self.landscape.at(growth.first_network(self.landscape, rng, most))
-        networks = [point.network]
-        while len(networks) < length and point.loss < np.inf:
-            size = len(point.network.source)
-            count = max(1, min(most - size, 1 + int(size * rng.uniform(0.15, 0.45))))
-            wider = self.landscape.at(growth.add_connections(point, rng, count))
-            grown = self._finished(wider, self.landscape.constraints, rng)
-            networks.append(self.refiner.rounded(grown).network)
-            if point.loss - grown.loss < self.price * count / 2:
-                break
-            point = grown
-        return networks
+    def _cost(self, network: Network) -> float:
+        return self.landscape.at(network).loss + self.price * len(network.source)
+
+    def _founders(self, rng: np.random.Generator) -> list[Network]:
+        with one_blas_thread():
+            return self.lineage(rng).networks()
+
+    def _children(self, brood: Brood) -> list[Network]:
+        parent, within, streams = brood
+        with one_blas_thread():
+            point = self.landscape.at(parent)
+            return [self._child(within, point, rng) for rng in streams]
 
     def _child(self, within: Constraints, point: Point, rng: np.random.Generator) -> Network:
         """Return a mutated and refined copy of a parent."""
@@ -100,7 +106,7 @@ class GraphGenome(NetworkGenome):
             case "add connections":
                 network = growth.add_connections(point, rng, count)
             case "add a neuron":
-                network = growth.add_neuron(point, rng, fan_in=int(rng.integers(2, 4)))
+                network = growth.add_neurons(point, rng, 1 + count // 3, int(rng.integers(2, 4)))
             case "remove connections":
                 network = pruning.remove_connections(point, rng, count)
             case "remove a feature":
@@ -128,17 +134,5 @@ class GraphGenome(NetworkGenome):
             case _:
                 network = parent
         start = point if network is parent else self.landscape.at(network)
-        finished = self.refiner.rounded(self._finished(start, within, rng))
+        finished = self.refiner.rounded(fitted(start, self.refiner, within, rng))
         return self.refiner.polished(finished, rng, network is parent).network
-
-    def _finished(self, point: Point, within: Constraints, rng: np.random.Generator) -> Point:
-        """Refine, and trim to the limits."""
-        refiner, at = self.refiner, self.landscape.at
-        crowded = within.surplus(Population.of([point.network])).any()
-        if (crowded or len(point.network.source) > within.most) and point.loss < np.inf:
-            point = refiner.refined(point, 3)
-            if crowded:
-                point = at(pruning.remove_surplus(point))
-            if (excess := len(point.network.source) - within.most) > 0 and point.loss < np.inf:
-                point = at(pruning.remove_connections(point, rng, excess))
-        return refiner.refined(point, _REFINING_STEPS)

@@ -18,6 +18,10 @@ _CANDIDATES = 48
 _KINKED = 0.35
 #: Samples times inputs on which all inputs are screened.
 _MOST_SCREENED = 1 << 20
+#: The most inputs, and samples, among which pairs are screened.
+_PAIRED_INPUTS, _PAIRED_SAMPLES = 256, 1500
+#: The range of a new neuron's excitation, in firing weights. Strong inputs make a sharp bend.
+_DRIVE = 2, 8
 
 
 def first_network(landscape: Landscape, rng: np.random.Generator, most: int) -> Network:
@@ -40,7 +44,16 @@ def add_connections(point: Point, rng: np.random.Generator, count: int) -> Netwo
     hidden = network.n_inputs + (rng.random(half) * n_earlier).astype(int)
     from_hidden = (rng.random(half) < 0.3) & (n_earlier > 0)
     source = np.append(screened, np.where(from_hidden, hidden, _some_inputs(point, rng, half)))
-    target = np.append(their_neurons, neuron) + network.n_inputs
+    return _connected(
+        point, rng, source, np.append(their_neurons, neuron) + network.n_inputs, count
+    )
+
+
+def _connected(
+    point: Point, rng: np.random.Generator, source: Numbers, target: Numbers, count: int
+) -> Network:
+    """Add the `count` most promising of these connections."""
+    network, local = point.network, point.local
     pair = source * network.n_neurons + target
     new = ~np.isin(pair, network.source * np.int64(network.n_neurons) + network.target)
     source, target = source[new], target[new]
@@ -49,39 +62,94 @@ def add_connections(point: Point, rng: np.random.Generator, count: int) -> Netwo
     return _with_terminals(point, network, source[chosen], target[chosen], 0 * delay_ms, delay_ms)
 
 
-def add_neuron(point: Point, rng: np.random.Generator, fan_in: int) -> Network:
-    """Add the most promising of some random hidden neurons, each of which feeds one neuron."""
-    network, landscape, count = point.network, point.landscape, _CANDIDATES
-    source = _some_inputs(point, rng, count * fan_in).reshape(count, fan_in)
-    weight = rng.normal(1, 1, source.shape)
-    weight += (rng.uniform(1.3, 3, (count, 1)) - weight.sum(axis=1, keepdims=True)) / fan_in
-    # Inhibition comes first: it can do nothing once the neuron has fired.
-    delay_ms = (rng.uniform(0, 0.5, source.shape) + 0.5 * (weight > 0)) * landscape.window_ms
-    delay_ms *= min(1, landscape.constraints.max_delay_ms / landscape.window_ms)
+def add_neurons(
+    point: Point, rng: np.random.Generator, count: int, fan_in: int, fan_out: int = 1
+) -> Network:
+    """Add the `count` most promising of some candidate hidden neurons.
+
+    Each has up to `fan_in` inputs, and feeds the neuron that it suits and ``fan_out - 1`` outputs.
+    """
+    network, landscape, n_candidates = point.network, point.landscape, _CANDIDATES + 2 * count
+    if not len(point.local.samples):
+        return network
+    source = _some_inputs(point, rng, n_candidates * fan_in).reshape(n_candidates, fan_in)
+    neuron = _needy_neurons(point, rng, n_candidates)
+    pairs = _interacting(point, rng, neuron[0], n_candidates // 2)
+    source[: len(pairs), :2], neuron[: len(pairs)] = pairs, neuron[0]
+    weight = rng.normal(1, 0.7, source.shape)
+    weight[: len(pairs)] = np.abs(weight[: len(pairs)]) * 0.3
+    weight[: len(pairs), :2] = rng.lognormal(0, 0.2, (len(pairs), 2))
+    total = rng.uniform(*_DRIVE, (n_candidates, 1))
+    weight *= total / np.maximum(weight.clip(0).sum(axis=1, keepdims=True), 0.1)
     weight *= landscape.firing_weight
-    candidates = Population.of_neurons(weight, delay_ms)
     inputs = landscape.task.inputs[source.ravel()].take(point.local.samples, axis=1)
-    fired = landscape.task.simulator.first_steps(candidates, inputs)
+    # A neuron's time bends where its inputs change order, so they about meet in some sample.
+    meeting = np.repeat(rng.integers(inputs.shape[1], size=n_candidates), fan_in)
+    met = inputs[np.arange(len(inputs)), meeting].reshape(source.shape)
+    early_ms = (met.max(axis=1, keepdims=True) - met) * landscape.task.simulator.clock.dt_ms
+    delay_ms = np.nan_to_num(early_ms, posinf=0) * rng.random((n_candidates, 1))
+    # Inhibition comes first: it can do nothing once the neuron has fired.
+    delay_ms = (delay_ms + 0.1 * landscape.window_ms * (weight > 0)).clip(
+        max=landscape.constraints.max_delay_ms
+    )
+    fired = landscape.task.simulator.first_steps(Population.of_neurons(weight, delay_ms), inputs)
     repeats_an_input = (np.diff(np.sort(source)) == 0).any(axis=1)
     fired[np.isnan(fired) | repeats_an_input[:, None]] = np.inf
-    target = network.n_inputs + rng.integers(network.n_hidden + network.n_outputs, size=count)
-    chosen, onward_ms = _most_promising(point, rng, fired, target, np.arange(count), 1)
+    target = network.n_inputs + neuron
+    chosen, onward_ms = _most_promising(point, rng, fired, target, np.arange(n_candidates), count)
     if not len(chosen):
         return network
-    best, new = chosen[0], network.n_inputs  # It becomes the first hidden neuron.
+    # They become the first hidden neurons.
+    new, n_new = network.n_inputs + np.arange(len(chosen)), len(chosen)
     widened = network.replace(
-        n_hidden=network.n_hidden + 1,
-        source=network.source + (network.source >= new),
-        target=network.target + 1,
+        n_hidden=network.n_hidden + n_new,
+        source=network.source + n_new * (network.source >= network.n_inputs),
+        target=network.target + n_new,
     )
-    return _with_terminals(
+    grown = _with_terminals(
         point,
         widened,
-        np.append(source[best], new),
-        np.append(np.full(fan_in, new), target[best] + 1),
-        np.append(weight[best], 0),
-        np.append(delay_ms[best], onward_ms),
+        np.append(source[chosen], new),
+        np.append(np.repeat(new, fan_in), target[chosen] + n_new),
+        np.append(weight[chosen], np.zeros(n_new)),
+        np.append(delay_ms[chosen], onward_ms),
     )
+    return _fanned_out(point.landscape.at(grown), rng, new, fan_out - 1) if fan_out > 1 else grown
+
+
+def _fanned_out(point: Point, rng: np.random.Generator, hidden: Numbers, count: int) -> Network:
+    """Connect `hidden` neurons to more outputs, `count` each on average."""
+    network = point.network
+    outputs = np.arange(network.n_neurons - network.n_outputs, network.n_neurons)
+    source, target = (part.ravel() for part in np.meshgrid(hidden, outputs))
+    return _connected(point, rng, source, target, count * len(hidden))
+
+
+def _needy_neurons(point: Point, rng: np.random.Generator, count: int) -> Numbers:
+    """Draw neurons, and the more often the more the loss pulls at them. Most are outputs."""
+    local = point.local
+    need = np.abs(local.potential * local.residual).sum(axis=1, dtype=float) + 1e-30
+    need[: point.network.n_hidden] *= 0.1
+    return rng.choice(len(need), count, p=need / need.sum())
+
+
+def _interacting(point: Point, rng: np.random.Generator, neuron: int, count: int) -> Numbers:
+    """Return pairs of inputs whose product explains what a neuron gets wrong: (pairs, 2)."""
+    local, task = point.local, point.landscape.task
+    inputs = np.unique(_some_inputs(point, rng, _PAIRED_INPUTS))
+    some = np.argsort(-np.abs(local.potential[neuron]) * rng.random(len(local.samples)))[
+        :_PAIRED_SAMPLES
+    ]
+    potential = local.potential[neuron, some]
+    times = np.nan_to_num(task.inputs[inputs].take(local.samples[some], axis=1), posinf=0)
+    times -= (times @ potential**2 / (potential @ potential + 1e-30))[:, None]
+    covariance = (times * (potential * local.residual[some])) @ times.T
+    squares = times**2 * potential
+    power = squares @ squares.T
+    gain = np.triu(covariance**2 / (power + 0.01 * power.mean() + 1e-30), 1)
+    gain *= rng.lognormal(0, 0.3, gain.shape)
+    best = np.argsort(-gain, axis=None)[: min(count, np.count_nonzero(gain))]
+    return inputs[np.column_stack(np.unravel_index(best, gain.shape))]
 
 
 def rewire(point: Point, rng: np.random.Generator) -> Network:
@@ -91,7 +159,9 @@ def rewire(point: Point, rng: np.random.Generator) -> Network:
     """
     network, task = point.network, point.landscape.task
     inputs, neurons = _screened(point, rng, 4)
-    pick = rng.integers(len(inputs))
+    if not (outer := inputs < network.n_inputs).any():
+        return network
+    pick = rng.choice(outer.nonzero()[0])
     (terminals,) = (network.target == network.n_inputs + neurons[pick]).nonzero()
     outer = terminals[network.source[terminals] < network.n_inputs]
     if not len(outer) or inputs[pick] in network.source[terminals]:
@@ -114,14 +184,19 @@ def _screened(point: Point, rng: np.random.Generator, count: int) -> tuple[Numbe
     """Return inputs and neurons such that the input's time explains what the neuron gets wrong."""
     local, inputs = point.local, point.landscape.task.inputs
     some = np.sort(rng.permutation(len(local.samples))[: max(512, _MOST_SCREENED // len(inputs))])
-    times, potential = inputs.take(local.samples[some], axis=1).T, local.potential[:, some]
+    hidden = local.spikes[: point.network.n_hidden, some]
+    times = np.vstack([inputs.take(local.samples[some], axis=1), hidden])
+    times = np.minimum(times, np.float32(point.landscape.task.simulator.clock.n_steps)).T
+    potential = local.potential[:, some]
     power, wish = potential**2, potential * local.residual[some]
     total = power.sum(axis=1, keepdims=True) + 1e-30
     mean = power @ times / total
     covariance = wish @ times - wish.sum(axis=1, keepdims=True) * mean
     gain = covariance**2 / (np.abs(power @ times**2 - total * mean**2) + total)
-    best = np.argsort(-gain * rng.lognormal(0, 0.5, gain.shape), axis=None)[:count]
-    return best % len(inputs), best // len(inputs)
+    neuron, source = np.indices(gain.shape)
+    gain *= rng.lognormal(0, 0.5, gain.shape) * (source < len(inputs) + neuron)
+    best = np.argsort(-gain, axis=None)[: min(count, np.count_nonzero(gain))]
+    return source.ravel()[best], neuron.ravel()[best]
 
 
 def _most_promising(

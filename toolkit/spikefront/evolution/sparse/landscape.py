@@ -1,5 +1,6 @@
 """The loss of networks on a task, and a quadratic model of it around each."""
 
+import copy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -36,6 +37,12 @@ class Landscape:
     window_ms: float
     constraints: Constraints
 
+    @property
+    def chance(self) -> float:
+        """The loss of knowing how common each class is, and no more."""
+        share = np.bincount(self.task.labels, self.task.weights) / len(self.task.labels)
+        return float(-share @ np.log(share + 1e-300))
+
     def at(self, network: Network) -> "Point":
         """Return a network with its loss and its surroundings."""
         return Point(self, network)
@@ -69,6 +76,12 @@ class Point:
         if self._local is None:  # Before Python 3.12, cached_property lets one thread in at a time.
             self._local = Quadratic(self)
         return self._local
+
+    def bare(self) -> "Point":
+        """Return this point without the model of its loss, which is large."""
+        point = copy.copy(self)
+        point._local = None
+        return point
 
     def moved(self, step: Floats) -> Network:
         """Return the network after `step`."""

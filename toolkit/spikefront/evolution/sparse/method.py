@@ -2,25 +2,27 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
-from spikefront.classifier import FirstSpikeClassifier, Task, TrainingSet
-from spikefront.coding import SCHEMES, FirstToFire, fit_coding
+from spikefront.classifier import Task, TrainingSet
+from spikefront.coding import SCHEMES, Coding, FirstToFire, fit_coding
 from spikefront.coding.schemes import Schemes
-from spikefront.evolution.made_up_rows import Augment, filled, rows_wanted
+from spikefront.evolution.crew import Crew
+from spikefront.evolution.made_up_rows import Augment, is_truth_table
 from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch
 from spikefront.evolution.search import Criterion
 from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
+from spikefront.evolution.sparse.rows import Rows
 from spikefront.evolution.sparse.timing import Timing
 from spikefront.hardware import Constraints
 from spikefront.hardware.chips import LEAST_CHIPS
 from spikefront.learning.gradient import sensitivity_of
-from spikefront.network import Network, Population
+from spikefront.network import Network
 from spikefront.settings import setting
 from spikefront.simulation.native import BLOCK
 
@@ -29,9 +31,16 @@ from spikefront.simulation.native import BLOCK
 _PRICE, _STALL = 5e-3, 0.02
 _SMALL_TABLE, _LARGE_TABLE = 500, 5000
 #: Any search trains on chips that differ by this much, and so prefers the sturdier network.
-_LEAST_MISMATCH = 0.01
-#: The most rows, and rows times features, that the search trains on.
-_MOST_ROWS, _MOST_CELLS = 20_000, 5_000_000
+#: Unless the hardware says otherwise, weights have so many bits.
+_LEAST_MISMATCH, _USUAL_BITS = 0.01, 8
+#: Numbers of classes, and the `Timing.sharpness` for each: a winner must lead all the others.
+_SHARPNESS = (3, 8), (2, 4)
+#: Without `max_connections`, networks stop at so many connections, or so many for each class.
+_USUAL_MOST, _MOST_A_CLASS = 250, 12
+#: Fewer rows are taken several times, or a network could lean on the chip that each one has.
+_LEAST_ROWS = 200
+#: On few real rows, the price rises by up to this factor.
+_DEAREST = 6
 
 
 class SparseSearch(NetworkMethod):
@@ -44,7 +53,7 @@ class SparseSearch(NetworkMethod):
     generations: Generations = 100
     patience: Annotated[
         int, setting("The search ends once its front has stood still for so long.", "N", ge=1)
-    ] = 12
+    ] = 8
     coding: Annotated[
         Schemes | None,
         setting(
@@ -61,64 +70,71 @@ class SparseSearch(NetworkMethod):
     def search(self, training: TrainingSet, seed: int, n_threads: int) -> NetworkSearch[Network]:
         n_classes, chip = len(training.classes), self.chip
         chip.check(self.neuron, n_classes)
-        timing = Timing.of(self.neuron, chip.step_ms(self.neuron, self.dt_ms), self.backend)
-        simulator, most = timing.simulator, self.max_connections or max(250, 12 * n_classes)
-        constraints = Constraints.of(simulator, chip, most)
+        # Fine differences in time are of no use where chips differ by more, or delays are short.
+        coarse = self.varies or chip.max_delay_steps is not None
+        sharpness = 1 if coarse else np.interp(n_classes, *_SHARPNESS)
+        step_ms = chip.step_ms(self.neuron, self.dt_ms)
+        timing = Timing.of(self.neuron, step_ms, self.backend, float(sharpness))
+        crew = Crew(n_threads)  # Its helpers start while the rows are prepared.
         with one_blas_thread():
-            task, real = self._task(training, timing, most)
-        task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
-        sensitivity = sensitivity_of(simulator, timing.firing_weight, timing.response_ms)
-        coarseness = np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE))
-        price = float(_PRICE * coarseness / n_classes)
-        genome = GraphGenome(
-            Landscape(task, sensitivity, timing.firing_weight, timing.window_ms, constraints),
-            refinement.WithStrategy() if timing.instant else refinement.GaussNewton(),
-            price,
-            n_threads,
-        )
+            rows = Rows.of(training, self.class_weights(training), self.augment)
+            coding = fit_coding(rows.real.samples, self._schemes(rows), (0.0, timing.window_ms))
+            genome_for = partial(self._genome, training, timing, coding)
+            rows = rows.decided(genome_for)
+            genome = replace(genome_for(rows.searched, rows.made_up), crew=crew)
+        task = genome.landscape.task
+        stall = _STALL * _coarseness(training)
         return NetworkSearch(
             self,
             training,
-            task,
+            replace(task, simulator=task.simulator.on_threads(n_threads)),
             genome,
             seed,
-            constraints=constraints,
-            criterion=Criterion("connections", price, self.patience, _STALL * coarseness),
-            build=partial(_softened, real),
+            constraints=genome.landscape.constraints,
+            criterion=Criterion("connections", genome.price, self.patience, stall),
+            build=rows.calibrated,
         )
 
-    def _task(self, training: TrainingSet, timing: Timing, most: int) -> tuple[Task, TrainingSet]:
-        """Return the task, and its real rows. Every seed gets the same, so that losses compare."""
-        n_features, class_weights = training.samples.shape[1], self.class_weights(training)
-        real = training.thinned(
-            min(_MOST_ROWS, _MOST_CELLS // n_features), np.random.default_rng(0)
-        )
-        small = len(training) < rows_wanted(n_features)
-        usual = [name for name in SCHEMES if name != "population" or not small]
-        schemes = usual if self.coding is None else self.coding
-        coding = fit_coding(real.samples, schemes, (0.0, timing.window_ms))
-        rows = filled(real, class_weights) if self.augment and small else real
-        priority = training.weighted(class_weights).priority
+    def _schemes(self, rows: Rows) -> Schemes:
+        if self.coding is not None:
+            return self.coding
+        return tuple(name for name in SCHEMES if name != "population" or not rows.small)
+
+    def _genome(
+        self,
+        training: TrainingSet,
+        timing: Timing,
+        coding: Coding,
+        rows: TrainingSet,
+        made_up: bool,
+    ) -> GraphGenome:
+        """Return the genome for a search on weighted `rows`, of which some may be `made_up`."""
+        simulator, chip, n_classes = timing.simulator, self.chip, len(training.classes)
+        most = self.max_connections or max(_USUAL_MOST, _MOST_A_CLASS * n_classes)
+        price = _PRICE * _coarseness(training) / n_classes
+        if not made_up and not is_truth_table(rows.samples, rows.labels):
+            # The best of many inputs gains this much by chance.
+            by_chance = np.log(len(coding.channels) + 1) / len(rows)
+            price = np.clip(by_chance, price, _DEAREST * price)
+        priority = training.weighted(self.class_weights(training)).priority
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
         # that never fires would have the lowest loss.
-        served = np.isin(np.arange(len(priority)), priority[:most])
-        rows = rows.repeated(LEAST_CHIPS) if self.varies else rows
+        rows = rows.weighted(np.isin(np.arange(n_classes), priority[:most]) * 1.0)
+        rows = rows.repeated(LEAST_CHIPS if self.varies else _LEAST_ROWS)
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         places = np.arange(len(rows) + -len(rows) % BLOCK)
-        rows = rows.weighted(class_weights * served).take(places % len(rows), places < len(rows))
+        rows = rows.take(places % len(rows), places < len(rows))
         readout = FirstToFire(priority=priority, temperature_ms=timing.temperature_ms)
-        task = Task.of(timing.simulator, coding, readout, rows.samples, rows.labels, rows.weights)
-        return task, real.weighted(class_weights)
+        task = Task.of(simulator, coding, readout, rows.samples, rows.labels, rows.weights)
+        task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
+        sensitivity = sensitivity_of(simulator, timing.firing_weight, timing.response_ms)
+        constraints = replace(Constraints.of(simulator, chip, most), usual_bits=_USUAL_BITS)
+        return GraphGenome(
+            Landscape(task, sensitivity, timing.firing_weight, timing.window_ms, constraints),
+            refinement.WithStrategy() if timing.instant else refinement.GaussNewton(),
+            float(price),
+        )
 
 
-def _softened(real: TrainingSet, **parts: Any) -> FirstSpikeClassifier:
-    """Made-up rows are cleaner than real ones, so probabilities are softened to suit those."""
-    found, readout = FirstSpikeClassifier(**parts), parts["readout"]
-    task = found.task(real.samples, real.labels, real.weights)
-    spikes = task.spikes(Population.of([found.network]))
-    readouts = [
-        readout.replace(temperature_ms=readout.temperature_ms * factor)
-        for factor in (1, 1.5, 2, 3, 5, 8)
-    ]
-    losses = [replace(task, readout=one).measure("loss", spikes) for one in readouts]
-    return found.replace(readout=readouts[np.argmin(losses)])
+def _coarseness(training: TrainingSet) -> float:
+    return float(np.sqrt(_SMALL_TABLE / np.clip(len(training), _SMALL_TABLE, _LARGE_TABLE)))

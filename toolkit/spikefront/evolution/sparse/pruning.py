@@ -8,9 +8,11 @@ from spikefront.learning.gradient import spikes_of
 from spikefront.network import Network, Population
 
 
-def remove_connections(point: Point, rng: np.random.Generator, count: int) -> Network:
-    """Remove the connections that the others can best make up for."""
-    return _without(point, count, rng.lognormal(0, 1, len(point.network.source)))
+def remove_connections(
+    point: Point, rng: np.random.Generator, count: int, luck: float = 1.0
+) -> Network:
+    """Remove the connections that the others can best make up for, give or take some `luck`."""
+    return _without(point, count, rng.lognormal(0, luck, len(point.network.source)))
 
 
 def remove_surplus(point: Point) -> Network:

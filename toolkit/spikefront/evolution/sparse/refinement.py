@@ -10,6 +10,8 @@ from spikefront.learning.one_plus_lambda import one_plus_lambda
 
 #: Refinement ends when a step promises less than this share of the loss.
 _TOLERANCE = 1e-3
+#: In long training: the range of the damping, and the factor by which a step may raise the loss.
+_FIRST_DAMPING, _LAST_DAMPING, _SLACK = 0.3, 30, 1.15
 _GRID_STEPS, _STRATEGY_GENERATIONS = 1, 4
 
 
@@ -18,6 +20,9 @@ class Refiner(Protocol):
 
     def refined(self, point: Point, n_steps: int) -> Point:
         """Return a point with a loss no higher, after up to `n_steps` cheap steps."""
+
+    def trained(self, point: Point, n_steps: int) -> Point:
+        """Like `refined`, for a network that has a long way to go."""
 
     def rounded(self, point: Point) -> Point:
         """Return a point near this one that the hardware allows."""
@@ -38,6 +43,20 @@ class GaussNewton:
                 break
             tried = point.landscape.at(best.moved(step))
             best, damping = (tried, damping / 4) if tried.loss < best.loss else (best, damping * 8)
+        return best
+
+    def trained(self, point: Point, n_steps: int) -> Point:
+        """A step may raise the loss a little: whole time steps make it too rough to only fall."""
+        best, damping = point, _FIRST_DAMPING
+        for _ in range(n_steps if point.loss < np.inf else 0):
+            tried = point.landscape.at(point.moved(point.local.step(damping)))
+            if tried.loss > _SLACK * point.loss:
+                damping *= 3
+            else:
+                point, damping = tried, damping * (0.8 if tried.loss < best.loss else 1.25)
+            best = min(best, point, key=lambda one: one.loss)
+            if damping > _LAST_DAMPING:
+                break
         return best
 
     def rounded(self, point: Point) -> Point:

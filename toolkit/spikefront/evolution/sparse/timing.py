@@ -22,19 +22,21 @@ class Timing:
     window_ms: float
     firing_weight: float
     response_ms: float
+    #: The factor by which the steps and the temperature are finer than they must at least be.
+    sharpness: float = 1.0
 
     @classmethod
-    def of(cls, neuron: Neuron, fixed_ms: float | None, backend: str) -> Self:
+    def of(cls, neuron: Neuron, fixed_ms: float | None, backend: str, sharpness: float = 1) -> Self:
         """Measure a neuron. The time step is `fixed_ms`, if that is given."""
         firing_weight, response_ms = _response(neuron, fixed_ms, backend)
         window_ms = _WINDOW * response_ms
         if fixed_ms:
             window_ms = max(window_ms, min(_LEAST_STEPS * fixed_ms, _WIDEST * response_ms))
         window_ms = float(f"{window_ms:.2g}")
-        dt_ms = fixed_ms or min(0.1, float(f"{window_ms / _STEPS:.2g}"))
-        return cls(
-            Simulator(neuron, 10 * window_ms, dt_ms, backend), window_ms, firing_weight, response_ms
-        )
+        sharpness = 1 if fixed_ms else sharpness
+        dt_ms = fixed_ms or min(0.1, float(f"{window_ms / (_STEPS * sharpness):.2g}"))
+        simulator = Simulator(neuron, 10 * window_ms, dt_ms, backend)
+        return cls(simulator, window_ms, firing_weight, response_ms, sharpness)
 
     @property
     def instant(self) -> bool:
@@ -44,7 +46,7 @@ class Timing:
     @property
     def temperature_ms(self) -> float:
         """The lead that makes a class e times as probable. Less than a step would be a tie."""
-        return max(self.window_ms / _CONTRAST, self.simulator.clock.dt_ms)
+        return max(self.window_ms / (_CONTRAST * self.sharpness), self.simulator.clock.dt_ms)
 
 
 def _response(neuron: Neuron, fixed_ms: float | None, backend: str) -> tuple[float, float]:

@@ -5,8 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor, Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -14,6 +16,8 @@ import joblib
 
 from spikefront import thread_warnings
 from spikefront.errors import SpikefrontError
+
+_IDLE_SECONDS = 60
 
 
 def as_completed(
@@ -28,13 +32,38 @@ def as_completed(
         with _holding_ctrl_c():
             results = parallel(joblib.delayed(function)(task) for task in tasks)
             stack.callback(_close_quietly, results)
-        try:
+        with reporting_deaths():
             for result in results:  # noqa: UP028 (`yield from` would close it, and not quietly)
                 yield result
-        except BrokenProcessPool as error:
-            raise SpikefrontError(
-                "A worker process died, perhaps for lack of memory. Try again with fewer jobs."
-            ) from error
+
+
+def ask_helper(number: int, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+    """Give a job to a process that stays for later ones, until it has long been idle."""
+    with _holding_ctrl_c():
+        return _helper(number).submit(function, *arguments)
+
+
+@cache
+def _helper(number: int) -> Executor:
+    import loky
+
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    executor: Executor = loky.ProcessPoolExecutor(
+        1, timeout=_IDLE_SECONDS, initializer=_follow, initargs=(os.getpid(),), env=one_thread
+    )
+    return executor
+
+
+@contextmanager
+def reporting_deaths() -> Iterator[None]:
+    """Say in plain words that a worker has died."""
+    try:
+        yield
+    except BrokenProcessPool as error:
+        _helper.cache_clear()
+        raise SpikefrontError(
+            "A worker process died, perhaps for lack of memory. Try again with fewer jobs."
+        ) from error
 
 
 def _close_quietly(results: Generator[Any, None, None]) -> None:
