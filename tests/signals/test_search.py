@@ -1,5 +1,7 @@
 import json
 import pickle
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -9,10 +11,20 @@ from sklearn.model_selection import train_test_split
 import spikefront as sf
 from spikefront.hardware import Constraints
 from spikefront.signals.pace import pace_of
+from spikefront.signals.threads import check_wanted, side_by_side
 
 QUICK = {"max_terminals": 120, "generations": 2, "effort": 0.2}
 X, Y = sf.make_gestures(120)
 NEW = sf.make_gestures(200, seed=1)
+NOISY = """
+kind = "neuron"
+equations = "dv/dt = -v / tau + 0.05 * xi / sqrt(tau) : 1"
+on_input = "v += w"
+threshold = "v > 1"
+reset = "v = 0"
+method = "euler"
+parameters = {tau = "10*ms"}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +111,59 @@ def test_every_network_obeys_the_hardware_as_stored():
         np.testing.assert_allclose(levels, levels.round(), atol=1e-9)
         assert Constraints(one.clock, chip).obeyed(sf.Population.of([network])).all()
         assert set(one.coding.drive(sf.Signals(X)).values.ravel()) == {0, 1}
+
+
+def test_a_noisy_neuron_of_ones_own_trains_on_chips_that_differ(tmp_path):
+    (path := tmp_path / "noisy.toml").write_text(NOISY)
+    chip = sf.Hardware(parameter_mismatch={"tau": 0.1})
+    found = sf.SignalSpikingClassifier(neuron=path, hardware=chip, **QUICK).fit(X, Y).classifier_
+    assert (found.predict(NEW[0]) == NEW[1]).mean() > 0.85
+    costs = found.costs(NEW[0][:9])
+    assert not np.allclose(found.replace(seed=1).costs(NEW[0][:9]), costs)
+    # A sample meets its own noise wherever it stands, and in a plot too.
+    np.testing.assert_array_equal(found.costs(NEW[0][8:2:-1]), costs[:, 8:2:-1])
+    (evidence,) = found.evidence(NEW[0][4:5])
+    scale = -found.readout.temperature * evidence.shape[1]
+    np.testing.assert_allclose(evidence[:, -1] / scale, costs[:, 4])
+
+
+def test_a_search_keeps_the_clock_of_the_network_that_it_starts_from(model):
+    start = model.classifier_
+    start = start.replace(dt_ms=start.dt_ms / 4, duration_ms=start.duration_ms / 4)
+    search = sf.SignalSearch(**QUICK, start_from=start).start(X, Y)
+    search.step()
+    assert search.task.simulator.clock == start.clock
+
+
+def test_new_terminals_bring_in_a_channel_that_a_network_lacked():
+    rng, labels = np.random.default_rng(0), np.arange(200) % 2
+    series = rng.normal(size=(200, 4, 20))
+    series[:, 3] += 2 * labels[:, None]
+    trainer = sf.SignalSearch().start(series, labels).genome.trainer
+    weight = np.multiply([0.5, 0.5, 0.1, 0.1], trainer.pace.unit)
+    deaf = sf.Network(9, 1, 2, [0, 8, 9, 8], [9, 9, 11, 10], weight, [0] * 4)
+    trained = trainer.trained(sf.Population.of([deaf]), 400, rng, size=8)
+    logits = trainer.run(trained, trainer.coding.drive(sf.Signals(series)), rng).logits
+    assert (logits.argmax(axis=1) == labels).mean() > 0.95
+    assert len(trained.source) <= 8
+
+
+def test_a_failure_in_one_thread_ends_the_training_in_another():
+    started, ended = threading.Event(), []
+
+    def work(fails, _):
+        if fails:
+            started.wait()
+            raise KeyboardInterrupt
+        started.set()
+        for _ in range(1000):
+            check_wanted()
+            time.sleep(0.01)
+        ended.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        side_by_side(work, [True, False], np.random.default_rng(0), 2)
+    assert not ended
 
 
 def test_the_step_suits_the_neuron():

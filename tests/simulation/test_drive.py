@@ -8,6 +8,7 @@ import pytest
 import spikefront as sf
 from spikefront.equations import built_in_models, read_model_file
 from spikefront.simulation import Clock, CountGradient, Drive, ParameterSets, Variation
+from spikefront.simulation.gradients import BATCH, Adam
 from spikefront.simulation.spikes import SummedSpikes
 
 CONDUCTANCES = sf.Neuron(
@@ -91,6 +92,46 @@ def test_gradients_match_finite_differences(name):
     ]
     slopes = gradient(*given[1:]).slopes[1, :24]
     np.testing.assert_allclose(np.divide(by_delay, 2), slopes, 0.02, 0.02 * np.abs(slopes).max())
+
+
+def test_the_gradient_of_an_integer_neuron_passes_through_its_rounding():
+    rng, neuron = np.random.default_rng(0), sf.Neuron.load("loihi_lif")
+    neuron, unit = neuron.with_parameters(threshold_mantissa=500_000), 100
+    gradient = CountGradient(neuron, Clock(60, 1), smooth=True)
+    network = sf.Population.of([layered(unit, rng, mean=0)])
+    network = replace(network, delay_ms=network.delay_ms / DT_MS)
+    given = gradient, network, waves(rng), rng.random((5, 3)).astype(np.float32), 1 / unit
+    # Each step spans many of the neuron's own.
+    by_weight = [
+        loss_of(*given, weight=network.weight + step)
+        - loss_of(*given, weight=network.weight - step)
+        for step in unit * np.eye(len(network.weight))[:24]
+    ]
+    slopes = gradient(*given[1:]).slopes[0, :24]
+    np.testing.assert_allclose(np.divide(by_weight, 2 * unit), slopes, 0, 0.1 * abs(slopes).max())
+
+
+@pytest.mark.parametrize("top_level", [0.0, 7.0])
+def test_the_kernel_takes_the_steps_of_adam(top_level):
+    rng, gradient = np.random.default_rng(5), CountGradient(sf.Neuron.load("lif"), Clock(30, DT_MS))
+    network, drive = sf.Population.of([layered(0.3, rng)]), waves(rng, [60] * 3 * BATCH)
+    wanted, schedule = rng.random((len(drive), 3), np.float32), np.float32([1, 0.5, 0.2])
+    gains = rng.normal(1, 0.1, (3, 45)).astype(np.float32)
+    values = np.array([network.weight / 0.3, network.delay_ms / DT_MS + 0.2])
+    mean, square, rates = np.zeros((2, 45)), np.zeros((2, 45)), np.full((2, 45), 0.05)
+    arrays = values, mean, square, rates, np.full(45, 0.01), np.zeros(45), np.zeros(45)
+    adam = Adam(*map(np.float32, arrays), 0.3, 50.0, top_level, False)
+    gradient.descend(network, drive, wanted, 2.0, Variation(), adam, schedule, gains, True)
+    for done, share in enumerate(schedule):
+        grid = np.abs(values[0]).max() / (top_level or 1e9)
+        held = replace(network, weight=0.3 * gains[done] * np.rint(values[0] / grid) * grid)
+        batch = slice(done * BATCH, (done + 1) * BATCH)
+        slopes = gradient(held, drive[batch], wanted[batch], 2.0).slopes * [[0.3], [1]]
+        mean += 0.1 * (slopes - mean)
+        square += (slopes**2 - square) / (done + 1)
+        values[0] *= 1 - 0.01 * share
+        values -= share * rates * mean / (np.sqrt(square) + 1e-8)
+    np.testing.assert_allclose(adam.values, values, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["lif", "izhikevich", "conductances"])

@@ -74,7 +74,9 @@ class SignalClassifier(Classifier):
         samples, hidden = self.coding.samples(X), slice(self.network.n_hidden)
         for place in range(len(samples)):
             sample = samples[place : place + 1]
-            found = self.simulator().traces(firing_part(self.network), self.coding.drive(sample))
+            found = self.simulator().traces(
+                firing_part(self.network), self.coding.drive(sample), variation=self.noise(sample)
+            )
             state = {name: values[hidden] for name, values in found.state.items()}
             traces = Traces(found.time_ms, state, found.spikes_ms[hidden])
             yield self.coding.spikes_ms(sample, self.clock)[0], traces

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from spikefront import limits
 from spikefront.arrays import Bools, Floats
 from spikefront.coding import Encoder
-from spikefront.coding.encoder import Curve
+from spikefront.coding.encoder import Curve, fingerprints
 from spikefront.errors import DataError
 from spikefront.signals.events import Events, as_samples
 from spikefront.signals.series import Signals
@@ -34,6 +34,7 @@ BANDS = {
     "busy": (1, 0.0, np.inf),
 }
 SPIKING = ("up", "down", *BANDS)
+_OF_CHANGE = ("change", "busy")
 #: The input that is 1 in every step. Through a delay it tells the time.
 BIAS = (-1, "bias")
 
@@ -105,6 +106,11 @@ class SignalEncoder(Encoder, ABC):
         steps = np.indices(counts.shape)[2].ravel().repeat(counts.ravel())
         times[np.arange(times.shape[2]) < totals[..., None]] = steps * clock.dt_ms
         return times
+
+    def fingerprints(self, samples: Any, clock: Clock) -> NDArray[np.uint64]:
+        values = self.drive(samples).dense()
+        places = np.nonzero(values)
+        return fingerprints(len(values), *places, values[places])
 
     def single(self, sample: Any) -> Any:
         bare = isinstance(sample, np.ndarray | pd.DataFrame) and sample.ndim < 3
@@ -185,7 +191,7 @@ class SeriesCoding(SignalEncoder):
             (channel, kind)
             for channel, own in enumerate(varies)
             for kind in kinds
-            if own[int(kind in ("change", "busy"))]
+            if own[int(kind in _OF_CHANGE)]
         ]
         if not inputs:
             raise DataError("No channel of X ever changes.")
@@ -267,20 +273,21 @@ class SeriesCoding(SignalEncoder):
         return Signals(made_up, self.channels)
 
     def _values(self, measures: Singles, starts: NDArray[np.int64]) -> Singles:
-        values = np.zeros((len(measures) + 1, len(self.inputs)), np.float32)
-        channels, kinds = self.features, np.array([kind for _, kind in self.inputs])
-        values[:, channels < 0] = 1
-        for kind in dict.fromkeys(kinds[channels >= 0]):
-            (places,) = np.nonzero(kinds == kind)
-            measure = GRADED.index(kind) if kind in GRADED else BANDS.get(kind, (0,))[0]
-            own = measures.take(2 * channels[places] + measure, axis=1)
+        kinds = [kind for channel, kind in self.inputs if channel >= 0]
+        columns = 2 * self.features[: len(kinds)] + [kind in _OF_CHANGE for kind in kinds]
+        values = np.empty((len(measures) + 1, len(self.inputs)), np.float32)
+        values[-1], values[:, len(kinds) :] = 0, 1
+        in_order = np.array_equal(columns, np.arange(measures.shape[1]))
+        values[:-1, : len(kinds)] = measures if in_order else measures[:, columns.astype(np.intp)]
+        for kind in set(kinds).difference(GRADED):
+            (places,) = np.nonzero(np.array(kinds) == kind)
+            own = values[:-1, places]
             if kind in BANDS:
-                own = (own > BANDS[kind][1]) & (own < BANDS[kind][2])
-            elif kind not in GRADED:
+                values[:-1, places] = (own > BANDS[kind][1]) & (own < BANDS[kind][2])
+            else:
                 crossed = np.diff(np.floor(own / SPACING), axis=0, prepend=np.float32(0))
                 crossed[starts[:-1][np.diff(starts) > 0]] = 0
-                own = crossed > 0 if kind == "up" else crossed < 0
-            values[:-1, places] = own
+                values[:-1, places] = crossed > 0 if kind == "up" else crossed < 0
         return values
 
     def _kinds(self) -> Sequence[str]:

@@ -1,19 +1,14 @@
 """Signal networks as a genome whose operators are training and pruning."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from spikefront.evolution import NetworkGenome
 from spikefront.network import Network, Population
+from spikefront.signals.threads import side_by_side
 from spikefront.signals.trainer import Trainer
 from spikefront.signals.wide import wide_network
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 #: The networks that a generation trains.
 BROOD = 2
@@ -21,19 +16,6 @@ BROOD = 2
 WIDE, _SPARE = 1500, 2.5
 #: Pruning halves a network in so many generations.
 _RUNGS_TO_HALF = 2
-
-
-def side_by_side(
-    work: Callable[[Job, np.random.Generator], Result],
-    jobs: Sequence[Job],
-    rng: np.random.Generator,
-    n_threads: int,
-) -> list[Result]:
-    """Do each job with random numbers of its own, so that threads change nothing."""
-    if n_threads == 1:
-        return list(map(work, jobs, rng.spawn(len(jobs))))
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, jobs, rng.spawn(len(jobs))))
 
 
 @dataclass(eq=False)

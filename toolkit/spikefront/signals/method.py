@@ -1,12 +1,13 @@
 """The settings of the search for signal networks, and the search that they make."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain, product
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
 from spikefront import limits
-from spikefront.classifier import Task, TrainingSet
+from spikefront.classifier import Classifier, Task, TrainingSet
 from spikefront.errors import DataError
 from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch, NeuronSetting, Objectives
@@ -16,16 +17,16 @@ from spikefront.settings import setting
 from spikefront.signals.classifier import MostEvidence, SignalClassifier
 from spikefront.signals.events import Events, as_samples
 from spikefront.signals.genome import PrunedGenome
-from spikefront.signals.race import race
+from spikefront.signals.race import CLOCKS, VARIETIES, race
 from spikefront.signals.recipe import Recipe, Setup
 from spikefront.signals.series import Signals
 from spikefront.signals.variants import Variety
-from spikefront.simulation import Simulator
+from spikefront.simulation import Clock, Simulator
 
 #: The loss that a terminal must save.
-_PRICE = 5e-5
-#: The number and the variety of the variants on which networks are scored.
-_SCORED, _USUAL = 1024, Variety(0.05, 0.3)
+_PRICE = 3e-5
+#: The fewest variants on which networks are scored, and their blend beyond that of training.
+_SCORED, _HARDER = 1024, 0.3
 #: The most samples, and readings or events, that the search trains on.
 _MOST_SAMPLES, _MOST_VALUES = 50_000, 30_000_000
 
@@ -76,8 +77,22 @@ class SignalSearch(NetworkMethod):
         return RacedSearch(self, training, seed, n_threads)
 
 
+def _nearest(setup: Setup, clock: Clock) -> Recipe:
+    """Return the recipe whose step and number of steps are most like those of a clock."""
+
+    def distance(recipe: Recipe) -> float:
+        own = setup.pace(recipe).dt_ms / clock.dt_ms, setup.coding(recipe)[1] / clock.n_steps
+        return float(np.abs(np.log(own)).sum())
+
+    each = product(*([getattr(Recipe(), name), *chain(*ways)] for name, ways in CLOCKS.items()))
+    return min((Recipe(**dict(zip(CLOCKS, own, strict=True))) for own in each), key=distance)
+
+
 class RacedSearch(NetworkSearch[Network]):
-    """A search whose first step is a race for its `Recipe`, which is then part of its state."""
+    """A search whose first step is a race for its `Recipe`, which is then part of its state.
+
+    The race is the same for all seeds, so that their losses compare.
+    """
 
     def __init__(self, method: SignalSearch, training: TrainingSet, seed: int, n_threads: int):
         samples, weights = training.samples, method.class_weights(training)
@@ -91,7 +106,7 @@ class RacedSearch(NetworkSearch[Network]):
         self._most = min(method.max_terminals, method.max_connections or method.max_terminals)
         self.recipe: Recipe | None = None
         # The copies that `anew` makes share these, so a worker does not make them for each slice.
-        self._kept_parts = lru_cache(2)(self._parts)
+        self._kept_parts, self._raced = lru_cache(2)(self._parts), cache(self._race)
         task, genome = self._parts(Recipe())
         super().__init__(
             method,
@@ -105,8 +120,7 @@ class RacedSearch(NetworkSearch[Network]):
 
     def step(self) -> None:
         if self.recipe is None:
-            n_batches = self._setup.n_batches(self._method.effort)
-            self._follow(race(self._setup, n_batches, self.seed, self._n_threads))
+            self._follow(self._raced())
         super().step()
 
     def state(self) -> dict[str, Any]:
@@ -117,6 +131,13 @@ class RacedSearch(NetworkSearch[Network]):
             self._follow(Recipe(**state["recipe"]))
         super().restore(state)
 
+    def _race(self) -> Recipe:
+        setup, first, ways = self._setup, Recipe(), {**VARIETIES, **CLOCKS}
+        for start in self._method.start_from[:1]:
+            if isinstance(start, Classifier):  # It would not work on another clock.
+                first, ways = _nearest(setup, start.clock), {**VARIETIES}
+        return race(setup, first, ways, setup.n_batches(self._method.effort, True), self._n_threads)
+
     def _follow(self, recipe: Recipe) -> None:
         task, genome = self._kept_parts(recipe)
         self.task, self.genome, self.constraints = task, genome, genome.trainer.constraints
@@ -125,19 +146,21 @@ class RacedSearch(NetworkSearch[Network]):
     def _parts(self, recipe: Recipe) -> tuple[Task, PrunedGenome]:
         """Networks are scored on variants, which tell them apart where all fit the samples."""
         setup, method, rng = self._setup, self._method, np.random.default_rng(0)
-        trainer, training = setup.trainer(recipe), setup.training
+        (trainer,) = setup.trainers(recipe, [training := setup.training])
         clock, coding = trainer.constraints.clock, trainer.coding
         places = np.resize(
             rng.permutation(len(training)), np.clip(len(training), _SCORED, 4 * _SCORED)
         )
-        weights = training.weights[places]
+        weights, harder = training.weights[places], Variety(recipe.warp, recipe.blend + _HARDER)
         task = Task(
             Simulator(
                 method.neuron, clock.duration_ms, clock.dt_ms, method.backend, self._n_threads
             ),
             coding,
-            MostEvidence(priority=self._priority, temperature=1 / trainer.gain),
-            setup.variants(coding, training, _USUAL).drive(places, rng),
+            MostEvidence(
+                priority=self._priority, temperature=1 / (trainer.gain * recipe.confidence)
+            ),
+            setup.variants(coding, training, harder).drive(places, rng),
             training.labels[places],
             (weights / weights.mean()).astype(np.float32),
             coding.features,

@@ -22,9 +22,9 @@ _STEPS_MS = [float(f"{m}e{e}") for e in range(-2, 2) for m in (1, 1.5, 2, 3, 5, 
 #: error of integration, above because the response to an input is half over within one step.
 _FAITHFUL = (0.8, 2.0)
 #: A frame lasts for at least this share of the neuron's response time, and at most so many steps.
-_LEAST_FRAME, _MOST_HOLD = 0.5, 8
+_LEAST_FRAME, _MOST_HOLD = 0.25, 8
 #: The spikes in a frame that a steady input of one unit causes.
-RATE = 0.15
+_RATE = 0.15
 #: Steady inhibition of so many units must not upset the integration.
 _INHIBITION = 8
 _FRAMES = 40
@@ -96,7 +96,7 @@ def _paced(neuron: Neuron, response: Response, dt_ms: float, frame_ms: float) ->
             f"{neuron.origin}: in steps of {dt_ms:g} ms no steady input makes it fire."
         )
     # A neuron that cannot fire so often is driven to half of what it can.
-    wanted = RATE * _FRAMES if counts.max() >= RATE * _FRAMES else counts.max() / 2
+    wanted = _RATE * _FRAMES if counts.max() >= _RATE * _FRAMES else counts.max() / 2
     return Pace(dt_ms, hold, float(f"{weights[np.argmax(counts >= wanted)]:.3g}"))
 
 

@@ -1,6 +1,7 @@
 """How a search reads and varies its samples. All of it follows from them and from the neuron."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import pydantic
 from spikefront.classifier import TrainingSet
 from spikefront.equations import Neuron
 from spikefront.errors import DataError, SpikefrontError
-from spikefront.hardware import Constraints, Hardware
+from spikefront.hardware import Chips, Constraints, Hardware
 from spikefront.records import Record
 from spikefront.signals.encoders import (
     BIAS,
@@ -24,7 +25,14 @@ from spikefront.signals.events import Events
 from spikefront.signals.pace import Pace, pace_of
 from spikefront.signals.series import Signals
 from spikefront.signals.trainer import Trainer
-from spikefront.signals.variants import EventVariants, SeriesVariants, Variants, Variety
+from spikefront.signals.variants import (
+    MOST_AT_ONCE,
+    EventVariants,
+    SeriesVariants,
+    Variants,
+    Variety,
+)
+from spikefront.simulation import Simulator
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.gradients import CountGradient
@@ -34,7 +42,7 @@ _TAIL = 2
 #: The longest training sample has at most so many times the frames that a usual one may have.
 _LONGEST = 4
 #: Up to so many samples, weights decay by this much. More samples need less.
-_FEW, _DECAY = 400, 0.08
+_FEW, _DECAY = 400, 0.02
 
 
 class Recipe(Record):
@@ -46,7 +54,9 @@ class Recipe(Record):
     step: Annotated[float, pydantic.Field(gt=0, le=1)] = 1.0
     #: The fields of a `Variety`.
     warp: Annotated[float, pydantic.Field(ge=0, le=1)] = 0.1
-    blend: Annotated[float, pydantic.Field(ge=0, le=1.5)] = 0.5
+    blend: Annotated[float, pydantic.Field(ge=0, le=1.5)] = 0.7
+    #: The factor on the logits of training that gives the best probabilities.
+    confidence: pydantic.PositiveFloat = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +69,10 @@ class Setup:
     #: A step that the chip, the neuron or the user fixes.
     dt_ms: float | None
 
-    def n_batches(self, effort: float) -> int:
+    def n_batches(self, effort: float, racing: bool = False) -> int:
         """Return the length of one training, which grows with the root of the samples."""
-        return math.ceil(max(20, effort * np.clip(40 * len(self.training) ** 0.5, 600, 4000)))
+        usual = np.clip(60 * len(self.training) ** 0.5, 1200, 4000)
+        return math.ceil(max(20, effort * (min(usual / 2, 1200) if racing else usual)))
 
     def pace(self, recipe: Recipe) -> Pace:
         """Return the neuron's pace."""
@@ -88,21 +99,27 @@ class Setup:
         assert isinstance(coding, SeriesCoding)
         return SeriesVariants(coding, training, variety)
 
-    def trainer(self, recipe: Recipe, training: TrainingSet | None = None) -> Trainer:
-        """Return the trainer for all samples, or for some of them."""
+    def trainers(self, recipe: Recipe, parts: Sequence[TrainingSet]) -> list[Trainer]:
+        """Return a trainer for each of these parts of the samples."""
+        # Weights differ from batch to batch, and parameters from sample to sample.
+        alike = self.hardware.replace(weight_mismatch=0)
+        chips = Chips.drawn(alike, self.neuron, MOST_AT_ONCE, np.random.default_rng(1))
         try:
             pace, (coding, n_steps) = self.pace(recipe), self.coding(recipe)
             clock = Clock(round(n_steps * pace.dt_ms, 9), pace.dt_ms)
-            gradient = CountGradient(self.neuron, clock)
+            gradient = CountGradient(self.neuron, clock, chips.tables.parameters)
         except CannotCompile as error:
             raise SpikefrontError(
                 f"Signal networks are trained by compiled code, but {error}. Install g++ or "
                 "clang++, or set CXX."
             ) from None
         variety = Variety(recipe.warp, recipe.blend)
-        variants = self.variants(coding, training or self.training, variety)
         decay = _DECAY * min(1, _FEW / len(self.training))
-        return Trainer(gradient, coding, variants, pace, Constraints(clock, self.hardware), decay)
+        limits = Constraints.of(
+            Simulator(self.neuron, clock.duration_ms, clock.dt_ms), self.hardware
+        )
+        each = (self.variants(coding, part, variety) for part in parts)
+        return [Trainer(gradient, coding, own, pace, limits, decay, chips) for own in each]
 
 
 def _series_coding(

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from spikefront.classifier import TrainingSet
 from spikefront.signals.encoders import EventCoding, SeriesCoding
 from spikefront.simulation.drive import Drive, Singles, starts_of
+from spikefront.simulation.gradients import BATCH
 
 Places = NDArray[np.intp]
 
-#: The samples in a batch, and about how many values or events are made up at once.
-BATCH, _AT_ONCE = 32, 100_000
+#: The most samples, and about the most values or events, that are made up at once.
+MOST_AT_ONCE, _VALUES_AT_ONCE = 16 * BATCH, 1_000_000
+#: Making them up costs as much as to learn from them, so some such lots are kept and used again.
+_KEPT, _USES = 4, 3
 #: The share of each sample's label that goes to all classes alike.
-_SMOOTHING = 0.03
+_SMOOTHING = 0.1
 #: The largest factor on a channel, as a logarithm.
 _GAIN = 0.1
 
@@ -36,29 +39,28 @@ class Variants(ABC):
 
     def __init__(self, training: TrainingSet, variety: Variety, size: float):
         self.training, self.variety = training, variety
-        self._batches_at_once = int(np.clip(_AT_ONCE / (BATCH * size + 1), 1, 32))
+        self._at_once = int(np.clip(_VALUES_AT_ONCE / (size + 1), BATCH, MOST_AT_ONCE))
 
     @abstractmethod
     def drive(self, places: Places, rng: np.random.Generator) -> Drive:
         """Return a variant of the sample in each of these places."""
 
     def batches(self, rng: np.random.Generator) -> Iterator[tuple[Drive, Singles]]:
-        """Yield batches without end, each with its samples' shares of the classes.
+        """Yield a few batches at a time without end, with their samples' shares of the classes.
 
         A sample comes as often as its weight says.
         """
         labels, n_classes = self.training.labels, len(self.training.classes)
         shares = (np.eye(n_classes) * (1 - _SMOOTHING) + _SMOOTHING / n_classes).astype(np.float32)
-        count = BATCH * self._batches_at_once
-        n_draws = -(-max(len(labels), 8 * count) // count) * count
+        count = self._at_once // BATCH * BATCH
+        n_draws = -(-len(labels) // (_KEPT * count)) * _KEPT * count
         edges = np.cumsum(self.training.weights)
         while True:
             evenly = (np.arange(n_draws) + rng.random()) * (edges[-1] / n_draws)
             order = rng.permutation(edges.searchsorted(evenly).clip(max=len(labels) - 1))
-            for places in order.reshape(-1, count):
-                drive, wanted = self.drive(places, rng), shares[labels[places]]
-                for first in range(0, count, BATCH):
-                    yield drive[first : first + BATCH], wanted[first : first + BATCH]
+            for some in order.reshape(-1, _KEPT, count):
+                made = [(self.drive(places, rng), shares[labels[places]]) for places in some]
+                yield from made * _USES
 
     def _warps(self, count: int, rng: np.random.Generator) -> tuple[Singles, Singles]:
         """Return a stretch and a shift for each of so many samples."""
@@ -95,9 +97,8 @@ class SeriesVariants(Variants):
             one, other = self._by_class[rng.integers(*bounds, (2, len(places)))]
             difference = self._picked(one, owner, share)
             difference -= self._picked(other, owner, share)
-            difference *= rng.normal(0, self.variety.blend, len(places)).astype(np.float32)[
-                owner, None
-            ]
+            amounts = self.variety.blend * rng.standard_normal(len(places), np.float32)
+            difference *= amounts[owner, None]
             measures += difference
         return self._coding.drive_of(measures, starts)
 
@@ -120,29 +121,21 @@ class EventVariants(Variants):
         # In a shuffled order, any run of events is a random choice, and is quick to copy.
         anywhere = rng.permutation(len(steps))
         own = anywhere[np.argsort(events.sample[anywhere], kind="stable")]
-        self._own, self._anywhere = (inputs[own], steps[own]), (inputs[anywhere], steps[anywhere])
+        both = np.concatenate([own, anywhere])
+        self._inputs, self._steps = inputs[both], steps[both]
 
     def drive(self, places: Places, rng: np.random.Generator) -> Drive:
         lengths, counts = self._lengths[places], np.diff(self._starts)[places]
         swapped = rng.binomial(counts, self.variety.blend / 2)
         cuts = self._starts[places] + rng.integers(counts + 1)
         others = rng.integers(self._starts[-1] - swapped + 1)
-        runs = []
-        for first, cut, count, other, n in zip(
-            *(one.tolist() for one in (self._starts[places], cuts, counts, others, swapped)),
-            strict=True,
-        ):
-            # The run that is taken out may wrap round to the sample's first events.
-            end = first + count
-            runs += [
-                (0, first + max(0, cut + n - end), cut),
-                (0, cut + n, end),
-                (1, other, other + n),
-            ]
-        inputs, steps = (
-            np.concatenate([pools[pool][begin:end] for pool, begin, end in runs])
-            for pools in zip(self._own, self._anywhere, strict=True)
-        )
+        # The run that is taken out may wrap round to the sample's first events.
+        first, end, shuffled = self._starts[places], self._starts[places + 1], self._starts[-1]
+        begins = [first + np.maximum(0, cuts + swapped - end), cuts + swapped, shuffled + others]
+        sizes = np.maximum([cuts - begins[0], end - begins[1], swapped], 0).T.ravel()
+        members = (np.transpose(begins).ravel() - starts_of(sizes)[:-1]).repeat(sizes)
+        members += np.arange(len(members))
+        inputs, steps = self._inputs.take(members), self._steps.take(members)
         stretch, shift = self._warps(len(places), rng)
         steps *= stretch.repeat(counts)
         steps += (lengths * (shift + (1 - stretch) / 2)).astype(np.float32).repeat(counts)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.network import Population
-from spikefront.signals.pace import RATE
 from spikefront.signals.trainer import Trainer
-from spikefront.simulation.drive import Drive, Singles
+from spikefront.simulation.drive import Drive
+from spikefront.simulation.gradients import BATCH
 
 #: The roles of terminals. A late bias tells the time.
 _FIRST, _SECOND, _BIAS, _LATE_BIAS, _READOUT, _CLASS_BIAS = range(6)
@@ -14,13 +14,15 @@ _FIRST, _SECOND, _BIAS, _LATE_BIAS, _READOUT, _CLASS_BIAS = range(6)
 _SPAN = 0.2
 #: The share of the second layer's terminals that come straight from inputs.
 _SKIPPING = 0.2
+#: The spikes in a frame with which a neuron starts.
+_RATE = 0.08
 
 
 def wide_network(trainer: Trainer, n_terminals: int, rng: np.random.Generator) -> Population:
     """Return a network of about this size, whose neurons each fire in some frames."""
     pace, n_inputs = trainer.pace, len(trainer.coding.inputs)
     source, target, role, n_hidden = _wiring(trainer, n_terminals, rng)
-    batch, wanted = next(trainer.variants.batches(rng))
+    batch = trainer.variants.drive(rng.integers(len(trainer.variants.training), size=BATCH), rng)
     # Spikes are rare, so their terminals start stronger than those of graded values.
     power = np.mean(batch.dense()[..., trainer.coding.features >= 0] ** 2) + 1e-3
     spread = np.where(source < n_inputs, max(1, 0.5 / power**0.5), 2.5 * pace.hold**0.5)
@@ -35,8 +37,8 @@ def wide_network(trainer: Trainer, n_terminals: int, rng: np.random.Generator) -
     delay = np.rint(rng.uniform(0, np.minimum(span, trainer.longest_delay)))
     sizes = np.array([n_hidden], np.int32), np.array([0, len(source)])
     arrays = source, target, weight * pace.unit, delay * pace.dt_ms
-    network = Population(n_inputs, wanted.shape[1], *sizes, *arrays)
-    _set_rates(trainer, network, np.flatnonzero(role == _BIAS), batch, wanted)
+    network = Population(n_inputs, len(trainer.variants.training.classes), *sizes, *arrays)
+    _set_rates(trainer, network, np.flatnonzero(role == _BIAS), batch, rng)
     return network
 
 
@@ -48,7 +50,8 @@ def _wiring(
     signals, biases = np.flatnonzero(features >= 0), np.flatnonzero(features < 0)
     most = trainer.constraints.hardware.max_fan_in or n_terminals
     into_first, into_second = min(np.clip(len(signals) // 2, 10, 40), most), min(16, most)
-    fan_out = min(n_outputs, 12)
+    # Between two classes only the difference counts.
+    fan_out = 1 if n_outputs == 2 else min(n_outputs, 12)
     width = max(8, round(n_terminals / (into_first + into_second + 2 * fan_out + 6)))
     hidden = len(features) + np.arange(2 * width)
     first, second, outputs = hidden[:width], hidden[width:], hidden[-1] + 1 + np.arange(n_outputs)
@@ -75,12 +78,16 @@ def _wiring(
 
 
 def _set_rates(
-    trainer: Trainer, network: Population, biases: NDArray[np.intp], batch: Drive, wanted: Singles
+    trainer: Trainer,
+    network: Population,
+    biases: NDArray[np.intp],
+    batch: Drive,
+    rng: np.random.Generator,
 ) -> None:
-    """Move these terminals' weights in place, until their neurons fire at about `RATE`."""
+    """Move these terminals' weights in place, until their neurons fire at about `_RATE`."""
     pace, weight, neurons = trainer.pace, network.weight, network.target[biases] - network.n_inputs
     for size in 0.5 * pace.unit * 0.9 ** np.arange(30):
-        rates = trainer.gradient(network, batch, wanted, trainer.gain).rates * pace.hold
-        moved = weight[biases] + size * np.nan_to_num(np.clip(1 - rates / RATE, -1, 1))[neurons]
+        rates = trainer.run(network, batch, rng).rates * pace.hold
+        moved = weight[biases] + size * np.nan_to_num(np.clip(1 - rates / _RATE, -1, 1))[neurons]
         crossed = trainer.constraints.hardware.dale & (moved * weight[biases] <= 0)
         weight[biases] = np.where(crossed, weight[biases] / 2, moved)

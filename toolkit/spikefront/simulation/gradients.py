@@ -1,6 +1,7 @@
 """The gradient of a loss on spike counts, from the derivatives of a neuron's own statements."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,9 @@ from spikefront.simulation.native import (
 from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: Of the sigmoid that stands for the threshold, whose margin is -1 at rest.
-_SHARPNESS = 1.5
+_SHARPNESS = 3.5
+#: The samples in a step of Adam, which the kernel takes side by side.
+BATCH = 32
 
 
 class Slopes(NamedTuple):
@@ -36,6 +39,28 @@ class Slopes(NamedTuple):
     rates: NDArray[Any]
     #: The derivatives of the summed loss by weights, and by delays in steps: (2, terminals).
     slopes: NDArray[Any]
+
+
+@dataclass(eq=False)
+class Adam:
+    """What `CountGradient.descend` changes in place, and how. Rows are for weights and delays."""
+
+    #: (2, terminals): weights in units of `unit` and delays in steps; Adam's means of their slopes
+    #: and of the squares of those; and the largest step of each.
+    values: Singles
+    mean: Singles
+    square: Singles
+    rates: Singles
+    #: For each weight: the share that a full step takes away, and the sign that it keeps, or 0.
+    decays: Singles
+    signs: Singles
+    #: The steps that each terminal has taken.
+    ages: Singles
+    unit: float
+    longest_delay: float
+    #: As in `Constraints`, with 0 for no grid.
+    top_level: float
+    whole: bool
 
 
 class CountGradient:
@@ -84,11 +109,49 @@ class CountGradient:
         A logit is `gain` times an output's sum. `variation` gives noise and parameters, not gains.
         The result does not depend on `n_threads`.
         """
+        found, arguments = self._lesson(network, drive, wanted, gain, variation, True)
+        call(self._library.learn, *arguments, n_threads)
+        return Slopes(found.logits, found.rates.sum(axis=0) / len(drive), found.slopes.sum(axis=0))
+
+    def descend(
+        self,
+        network: Population,
+        drive: Drive,
+        wanted: Singles,
+        gain: float,
+        variation: Variation,
+        adam: Adam,
+        schedule: Singles,
+        gains: Singles | None,
+        delays: bool,
+    ) -> None:
+        """Take a step for each `BATCH` samples, of a share of the rates that `schedule` gives.
+
+        The weights are those of `adam`, times a row of `gains` in each step. The delays that act
+        are those of `network`, while those of `adam` move if `delays` says so.
+        """
+        assert (self._block, len(drive)) == (BATCH, BATCH * len(schedule))
+        arguments = self._lesson(network, drive, wanted, gain, variation, delays)[1]
+        state = Struct(**vars(adam), schedule=schedule, gains=0 if gains is None else gains)
+        call(self._library.descend, *arguments, state)
+
+    def _lesson(
+        self,
+        network: Population,
+        drive: Drive,
+        wanted: Singles,
+        gain: float,
+        variation: Variation,
+        delays: bool,
+    ) -> tuple[Slopes, list[Struct]]:
+        """Return room for what each block of samples gives, and the kernel's arguments."""
         n_tasks = -(-len(drive) // self._block)
-        logits = np.empty((len(drive), network.n_outputs), self._type)
-        rates = np.empty((n_tasks, network.n_hidden[0]), self._type)
-        slopes = np.empty((n_tasks, 2, len(network.source)), self._type)
-        assert (wanted.shape, drive.n_inputs) == (logits.shape, network.n_inputs)
+        found = Slopes(
+            np.empty((len(drive), network.n_outputs), self._type),
+            np.empty((n_tasks, network.n_hidden[0]), self._type),
+            np.empty((n_tasks, 2, len(network.source)), self._type),
+        )
+        assert (wanted.shape, drive.n_inputs) == (found.logits.shape, network.n_inputs)
         lesson = Struct(
             constants=self._constants,
             initial=self._initial,
@@ -96,13 +159,9 @@ class CountGradient:
             gain=float(gain),
             sharpness=_SHARPNESS,
             most_growth=self._most_growth,
-            logits=logits,
-            rates=rates,
-            slopes=slopes,
+            delays=delays,
+            **found._asdict(),
         )
         wiring = population_struct(network, self._clock, self._ordered)
         chips = chips_struct(variation, network, len(drive))
-        call(self._library.learn, lesson, drive_struct(drive), wiring, chips, n_threads)
-        if n_tasks == 1:
-            return Slopes(logits, rates[0] / len(drive), slopes[0])
-        return Slopes(logits, rates.sum(axis=0) / len(drive), slopes.sum(axis=0))
+        return found, [lesson, drive_struct(drive), wiring, chips]

@@ -14,6 +14,7 @@ struct Lesson {
     double gain;          // from sums to logits
     double sharpness;     // of the sigmoid, for a margin that is -1 at rest
     double most_growth;   // of a variable's derivative in one step, by way of itself
+    int64_t delays;       // whether their slopes are needed
     Scalar* logits;       // (samples, outputs)
     Scalar* rates;        // (tasks, hidden neurons): spikes a step, summed over samples
     Scalar* slopes;       // (tasks, 2, terminals): by weight, and by delay in steps
@@ -45,17 +46,16 @@ static thread_local struct LearnerMemory {
     std::vector<State> tape, before_tap;
 } learner_memory;
 
-class Learner : Dense {
+class Learner : protected Dense {
     LearnerMemory& scratch = learner_memory;
-    const Lesson& lesson;
     const int64_t first_output = p.n_inputs + p.n_hidden[0];
-    const Scalar sharpness = lesson.sharpness;
+    const Scalar sharpness;
     Scalar *by_weight = nullptr, *by_delay = nullptr;
 
   public:
     explicit Learner(const LessonJob& job)
         : Dense(job.drive, job.population, Cells(job.chips, job.lesson.constants, job.lesson.initial), true),
-          lesson(job.lesson) {
+          sharpness(job.lesson.sharpness), lesson(job.lesson) {
         scratch.mean.resize(n_all), scratch.by_mean.resize(n_all);
         scratch.tape.resize(drive.n_steps);
         scratch.before_tap.resize(ADDITIVE ? 1 : n_terminals);
@@ -68,17 +68,27 @@ class Learner : Dense {
         });
     }
 
-    void operator()(int64_t task) {
+    void operator()(int64_t task) { learn(task, lesson.slopes + task * 2 * n_terminals); }
+
+  protected:
+    const Lesson& lesson;
+
+    void set_weights(const Scalar* weight) {
+        for (Taps* taps : {&memory.into, &scratch.from})
+            for (Tap& tap : taps->taps) tap.weight = weight[tap.terminal];
+    }
+
+    void learn(int64_t task, Scalar* slopes) {
         const int n_lanes = read(task * BLOCK);
         for (int64_t neuron = p.n_inputs; neuron < first_output; ++neuron)
             lesson.rates[task * p.n_hidden[0] + neuron - p.n_inputs] = forward(neuron);
         read_out(task * BLOCK, n_lanes);
-        by_weight = lesson.slopes + task * 2 * n_terminals, by_delay = by_weight + n_terminals;
+        by_weight = slopes, by_delay = by_weight + n_terminals;
         std::fill_n(by_weight, 2 * n_terminals, 0);
         blame_outputs(task * BLOCK, n_lanes);
         for (int64_t neuron = first_output - 1; neuron >= p.n_inputs; --neuron) {
             backward(neuron);
-            if (ADDITIVE) blame_taps(neuron);
+            if (ADDITIVE) lesson.delays ? blame_taps<true>(neuron) : blame_taps<false>(neuron);
         }
     }
 
@@ -232,16 +242,18 @@ class Learner : Dense {
         by_delay[tap.terminal] += total(delay_sum) / 2;
     }
 
+    template <bool DELAYS>
     void blame_taps(int64_t neuron) {
         const Real* const by_sum = sums(neuron);
         Real* const change = scratch.blame[1];
         const int64_t end = n_steps * VECTORS;
-        for (int64_t at = 0; at < end; ++at) change[at] = by_sum[at + VECTORS] - by_sum[at - VECTORS];
+        for (int64_t at = 0; DELAYS && at < end; ++at) change[at] = by_sum[at + VECTORS] - by_sum[at - VECTORS];
         for (const Tap* tap = memory.into.begin(neuron); tap < memory.into.end(neuron); ++tap) {
             const Real* const row = tap->row - tap->shift;
             Real weight_sum[2][VECTORS] = {}, delay_sum[2][VECTORS] = {};
             const auto add = [&](int64_t at, int half) INLINED {
-                EACH_VECTOR weight_sum[half][v] += by_sum[at + v] * row[at + v], delay_sum[half][v] += change[at + v] * row[at + v];
+                EACH_VECTOR weight_sum[half][v] += by_sum[at + v] * row[at + v];
+                if (DELAYS) EACH_VECTOR delay_sum[half][v] += change[at + v] * row[at + v];
             };
             int64_t at = tap->shift;
             for (; at + VECTORS < end; at += 2 * VECTORS) add(at, 0), add(at + VECTORS, 1);
@@ -249,7 +261,7 @@ class Learner : Dense {
             Real weight = {}, delay = {};
             EACH_VECTOR weight += weight_sum[0][v] + weight_sum[1][v], delay += delay_sum[0][v] + delay_sum[1][v];
             by_weight[tap->terminal] = total(weight);
-            by_delay[tap->terminal] = total(delay) * tap->weight / 2;
+            if (DELAYS) by_delay[tap->terminal] = total(delay) * tap->weight / 2;
         }
     }
 };
