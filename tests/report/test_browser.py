@@ -73,6 +73,7 @@ class Page:
         """Bring an element into view, and return actions that begin with a move to it."""
         element = self.driver.find_elements("css selector", selector)[place]
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        self.settle()  # A browser reports what a scroll brought under the pointer a frame later.
         return webdriver.ActionChains(self.driver, duration=0).move_to_element(element)
 
     def click(self, selector, place=0):

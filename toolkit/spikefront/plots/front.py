@@ -61,7 +61,7 @@ def front_chart(front: Front, chosen: int | None = None) -> Chart:
     wide, highest = bool(0 < 20 * size.min() < size.max()), max(errors.max(), 0.01)
     return Chart(
         Axis.around(title(front.size), size, log=wide, whole=size.dtype.kind in "iu"),
-        Axis("error", -0.04 * highest, 1.08 * highest, percent=True),
+        Axis("error", -0.07 * highest, 1.08 * highest, percent=True),
         series,
     )
 

@@ -16,6 +16,8 @@ from spikefront.plots.names import longest, shortened
 from spikefront.plots.style import GREY, INK, LETTER, axes, literal, name_cells, points
 
 _STYLES = ("auto", "graph", "outline", "matrix")
+#: A matrix of more connections takes seconds to draw, and is larger than any screen.
+_MOST_CELLS = 300
 _NAME_SIZE = 9.5
 _SMALLEST_TEXT = 3.5
 _SIGNED = LinearSegmentedColormap.from_list("weights", ["#f2a566", "white", "#7fb2e0"])
@@ -30,12 +32,13 @@ def plot_network(
 
     The ``"graph"`` labels up to 30 connections, and beyond that is the ``"outline"``, which shows
     weights by line width alone. The ``"matrix"`` has a cell for each connection. ``"auto"`` is the
-    graph while it has labels.
+    matrix for 31 to 300 connections, and else the graph.
     """
     if style not in _STYLES:
         raise SpikefrontError(f"Unknown style {style!r}. {suggestion(style, _STYLES)}")
     network, names = as_classifier(classifier).network, classifier.names
-    if style == "matrix" or (style == "auto" and network.n_connections > layout.MOST_LABELLED):
+    suits_matrix = layout.MOST_LABELLED < network.n_connections <= _MOST_CELLS
+    if style == "matrix" or (style == "auto" and suits_matrix):
         ax = _matrix(network, shortened(names), ax)
         key = f"{layout.weight_words(classifier)} · delay (ms)"
     else:
@@ -55,7 +58,10 @@ def _graph(plan: layout.Layout, roles: list[str], names: list[str], ax: Axes | N
     ax = axes(ax, width / 72 + 0.2, plan.height / 72 + 0.5)
     # Marks shrink with the axes, so that what the layout keeps apart stays apart.
     room = points(ax)
-    scale = min(1.3, room[0] / width, room[1] / plan.height)
+    least = 1.0 if plan.labels else 0.3  # Connections with no labels can be short.
+    scale = min(1.3, room[0] / (left + least * plan.width + right), room[1] / plan.height)
+    squeeze = min(1.0, (room[0] / scale - left - right) / plan.width)
+    left, right = left / squeeze, right / squeeze
     for edge, curve, stroke in zip(plan.connections, plan.curves, plan.strokes, strict=True):
         path = Path(curve, [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 1))
         ax.add_artist(PathPatch(path, fill=False, ec=edge.colour, lw=stroke * scale, alpha=0.75))

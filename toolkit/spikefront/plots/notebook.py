@@ -14,7 +14,7 @@ from spikefront.plots.front import marks, overview, plot_front, title
 from spikefront.plots.memberships import plot_memberships
 from spikefront.plots.names import shortened
 from spikefront.plots.network import plot_network
-from spikefront.plots.style import png
+from spikefront.plots.style import number, png
 
 _MOST_NETWORKS = 10
 _MOST_CLASSES = 8
@@ -41,7 +41,7 @@ def classifier_card(classifier: Classifier) -> str:
     facts = {
         "classes": ", ".join(classes[:_MOST_CLASSES] + ["…"] * (len(classes) > _MOST_CLASSES)),
         "neuron": classifier.neuron.name,
-        **{title(name): f"{size:.4g}" for name, size in classifier.sizes().items()},
+        **{title(name): number(size, 5) for name, size in classifier.sizes().items()},
         **({"hardware": str(classifier.hardware)} if classifier.hardware else {}),
     }
     few = classifier.network.n_connections <= _MOST_LABELLED

@@ -70,9 +70,10 @@ function drawActivity(sample, neurons) {
     svg("path", { class: kind, d: marks.map(([at]) => `M${at} -295v320`).join("") });
   const words = (marks, name = "") => html("div", { class: "lane axis" }, html("span", {}, name),
     html("div", {}, marks.map(([at, text]) => html("span", { style: `left:${at}%` }, text))));
-  const blocks = [[]];
+  const [blocks, every] = [[[]], lanesOf(sample, neurons)];
+  const letters = Math.max(...every.map(({ name, label = name }) => label.length));
   let room = TALLEST_BLOCK;
-  for (const { kind, name, label = name, height, thin, paths, notes = [] } of lanesOf(sample, neurons)) {
+  for (const { kind, name, label = name, height, thin, paths, notes = [] } of every) {
     if (room < height) {
       blocks.push([]);
       room = TALLEST_BLOCK;
@@ -86,7 +87,7 @@ function drawActivity(sample, neurons) {
   }
   const legend = sample.evidence.filter(({ name }) => name).map(({ name, colour }) =>
     html("span", {}, html("i", { class: "own", style: `--own:${colour}` }), " ", name));
-  return html("div", { class: "sample" }, blocks.map((lanes, place) => html("div", { class: "whole" },
+  return html("div", { class: "sample", style: `--letters:${letters}` }, blocks.map((lanes, place) => html("div", { class: "whole" },
     place ? [] : html("p", { class: "verdict" }, sample.verdict),
     sample.targets.length ? words(sample.targets, "targets") : [], lanes, words(sample.ticks, "time (ms)"),
     place < blocks.length - 1 ? [] : [html("p", { class: "legend" }, legend), html("p", { class: "muted" }, sample.key)])));
