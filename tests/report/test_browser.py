@@ -13,7 +13,10 @@ from scipy import ndimage
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="run these with `tox -e browser`")
 pdfium = pytest.importorskip("pypdfium2")
-Keys = webdriver.Keys
+Keys, WebDriverWait = (
+    webdriver.Keys,
+    pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait,
+)
 
 pytestmark = pytest.mark.browser
 
@@ -73,8 +76,12 @@ class Page:
         """Bring an element into view, and return actions that begin with a move to it."""
         element = self.driver.find_elements("css selector", selector)[place]
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-        self.settle()  # A browser reports what a scroll brought under the pointer a frame later.
         return webdriver.ActionChains(self.driver, duration=0).move_to_element(element)
+
+    def hover(self, selector):
+        """Firefox delivers a move some frames after its driver has returned."""
+        self.point(selector).perform()
+        WebDriverWait(self.driver, 30, 0.05).until(lambda _: self.count(f"{selector}:hover"))
 
     def click(self, selector, place=0):
         self.point(selector, place).click().perform()
@@ -195,10 +202,10 @@ def test_a_click_holds_a_neuron_while_the_page_scrolls(large_run, page):
 
     last = network.n_neurons - 1
     page.click(f'.neuron[data-neuron="{last}"]')
-    page.point(".neuron.input").perform()
+    page.hover(".neuron.input")
     assert lit() == {(source, last) for source in network.source[network.target == last]}
     page.press(Keys.ESCAPE)
-    page.point(".neuron.input", 1).perform()
+    page.hover(".names span")
     assert len({source for source, _ in lit()}) == 1
 
 
