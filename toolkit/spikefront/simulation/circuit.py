@@ -118,6 +118,11 @@ class Circuit:
         return Population.of([self.network])
 
     @cached_property
+    def is_noisy(self) -> bool:
+        """Whether any synapse model holds noise."""
+        return any(model.is_noisy for chain in self.chains for model in chain.models)
+
+    @cached_property
     def chain_of_terminal(self) -> Ints:
         """The number of each terminal's chain."""
         numbers = np.empty(self.fields.shape[1], np.int32)

@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from spikefront.equations import ParameterSets
 from spikefront.network import Population
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.drive import Drive
-from spikefront.simulation.variation import Variation
+from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: A multiple of the samples that the first-spike kernel takes at once, on any processor.
 BLOCK = 96
@@ -66,6 +67,17 @@ def population_struct(population: Population, clock: Clock, ordered: bool = Fals
 
 def chips_struct(variation: Variation, population: Population, n_samples: int) -> Struct:
     """Return the ``Chips`` of chips.hpp."""
+    if variation is NO_VARIATION:
+        return _plain_chips(n_samples)
+    return _chips(variation, population.neuron_starts if variation.parameters else 0, n_samples)
+
+
+@lru_cache(maxsize=256)
+def _plain_chips(n_samples: int) -> Struct:
+    return _chips(NO_VARIATION, 0, n_samples)
+
+
+def _chips(variation: Variation, neuron_starts: NDArray[np.int64] | int, n_samples: int) -> Struct:
     sets, stream = variation.parameters, variation.stream
     return Struct(
         n_samples=n_samples,
@@ -73,7 +85,7 @@ def chips_struct(variation: Variation, population: Population, n_samples: int) -
         draw=_pointer(variation.draw, np.int64),
         **_in_place("choice", variation.choice, np.int32),
         neuron_draw=_pointer(variation.neuron_draw, np.int64),
-        neuron_starts=population.neuron_starts if sets else 0,
+        neuron_starts=neuron_starts,
         n_sets=len(sets) if sets else 1,
         seed=int(variation.seed or 0) % (2**63 - 25),  # a prime, so that every bit counts
         stream=0 if stream is None else _pointer(stream.astype(np.uint64, copy=False), np.uint64),

@@ -289,7 +289,7 @@ class Simulator:
     def run_trains(self, job: TrainJob) -> TrainResult:
         """The form of `spike_trains` that training loops use: in steps, and unchecked."""
         circuit = job.circuit
-        variation = job.variation.completed(circuit.population, len(job.inputs), self.seed)
+        variation = self._completed(job.variation, circuit.population, len(job.inputs), circuit)
         job = job._replace(variation=variation)
         if variation.gain is not None:
             fields = circuit.fields if job.fields is None else job.fields
@@ -314,8 +314,15 @@ class Simulator:
             )
         return result
 
-    def _completed(self, variation: Variation, population: Population, n_samples: int) -> Variation:
-        if variation is NO_VARIATION and not self.neuron.is_noisy:
+    def _completed(
+        self,
+        variation: Variation,
+        population: Population,
+        n_samples: int,
+        circuit: Circuit | None = None,
+    ) -> Variation:
+        noisy = self.neuron.is_noisy or (circuit and circuit.is_noisy)
+        if variation is NO_VARIATION and not noisy:
             return variation
         return variation.completed(population, n_samples, self.seed)
 

@@ -46,10 +46,11 @@ class Watch {
     typedef std::chrono::steady_clock Clock;
     static constexpr int64_t WORK_BETWEEN_LOOKS = 1 << 16;
 
-    template <typename Result, typename... Arguments>
-    static Result python(const char* function, Arguments... arguments) {
-        return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_DEFAULT, function))(arguments...);
-    }
+    template <typename Function>
+    static Function* python(const char* name) { return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name)); }
+    static inline const auto save_thread = python<void*()>("PyEval_SaveThread");
+    static inline const auto restore_thread = python<void(void*)>("PyEval_RestoreThread");
+    static inline const auto check_signals = python<int()>("PyErr_CheckSignals");
 
     std::atomic<bool>& stopped;
     void* const caller;  // the state of the Python thread; null in the kernel's own threads
@@ -61,12 +62,12 @@ class Watch {
 
     // The thread that was called from Python lets the others run until its watch ends.
     Watch(std::atomic<bool>& stopped, bool called)
-        : stopped(stopped), caller(called ? python<void*>("PyEval_SaveThread") : nullptr) {
+        : stopped(stopped), caller(called ? save_thread() : nullptr) {
         of_this_thread = this;
     }
 
     void end() {
-        if (caller) python<void>("PyEval_RestoreThread", caller);
+        if (caller) restore_thread(caller);
     }
 
     // Count work, in about the steps or inputs of a block. This may throw Interrupted.
@@ -77,8 +78,8 @@ class Watch {
     void look() {
         if (!caller || stopped || Clock::now() - last_look < std::chrono::milliseconds(100)) return;
         end();
-        stopped = python<int>("PyErr_CheckSignals") != 0;
-        python<void*>("PyEval_SaveThread");
+        stopped = check_signals() != 0;
+        save_thread();
         last_look = Clock::now(), of_this_thread = this;  // A handler may have run a kernel.
     }
 

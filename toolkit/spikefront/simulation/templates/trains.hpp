@@ -33,6 +33,7 @@ class TrainWorker {
     Real* const sums = zeroed_sums();
     uint32_t taught[WINDOW];  // the lanes whose teacher fires
     struct { int32_t step; uint32_t lanes; } firing[WINDOW];
+    std::vector<char> listed;  // whether a neuron's spikes are needed, or only their number
 
     // Kept for the thread's next call: fresh pages would cost more than a small batch does.
     static Real* zeroed_sums() {
@@ -46,6 +47,9 @@ class TrainWorker {
           synapses(job, p, cells.k(0), cells.noise) {
         wiring.read(p, 0);
         spikes.resize(size_t(wiring.n_neurons) * BLOCK);
+        listed.assign(wiring.n_neurons, job.keep_spikes);
+        for (const int64_t terminal : wiring.terminals)
+            if (p.source[terminal] >= p.n_inputs) listed[p.source[terminal] - p.n_inputs] = true;
     }
 
     ~TrainWorker() {
@@ -67,7 +71,10 @@ class TrainWorker {
             cells.take_up(neuron, at);
             const int64_t begin = wiring.first[neuron];
             synapses.open(wiring.terminals.data() + begin, wiring.first[neuron + 1] - begin, at, n_lanes, train);
-            n_lanes > LANES ? run<MOST_VECTORS>(neuron, at, n_lanes) : run<1>(neuron, at, n_lanes);
+            if (n_lanes <= LANES) run<1, true>(neuron, at, n_lanes);
+            else if (LISTENS && n_lanes <= 2 * LANES) run<2, true>(neuron, at, n_lanes);
+            else if (LISTENS || listed[neuron]) run<MOST_VECTORS, true>(neuron, at, n_lanes);
+            else run<MOST_VECTORS, false>(neuron, at, n_lanes);
             synapses.close(at);
         }
         for (int lane = 0; job.keep_spikes && lane < n_lanes; ++lane)
@@ -78,7 +85,7 @@ class TrainWorker {
     }
 
   private:
-    template <int VECTORS>
+    template <int VECTORS, bool LISTED>
     void run(int neuron, int64_t at, int n_lanes) {
         std::vector<int32_t>* const own = &spikes[size_t(neuron) * BLOCK];
         Cursor teacher[BLOCK];
@@ -89,7 +96,7 @@ class TrainWorker {
             teacher[lane].end = teacher[lane].next + job.teacher_length;
         }
         Real lane_number[VECTORS];
-        Mask able[VECTORS];
+        Mask able[VECTORS], n_spikes[VECTORS] = {};
         cells.start<VECTORS>(state);
         EACH_VECTOR {
             lane_number[v] = lane_numbers() + Scalar(v * LANES);
@@ -116,7 +123,8 @@ class TrainWorker {
                 const auto look = [&]() INLINED {
                     if (VECTORS == 1) fired[0] &= able[0];
                     if (VECTORS == 1 && once) able[0] &= ~fired[0];
-                    EACH_VECTOR lanes |= lanes_of(fired[v]) << (v * LANES);
+                    EACH_VECTOR n_spikes[v] = fired[v] ? n_spikes[v] + 1 : n_spikes[v];
+                    if (LISTED) EACH_VECTOR lanes |= lanes_of(fired[v]) << (v * LANES);
                     lanes &= in_use;
                     if (traces) EACH_VARIABLE traces[step * N_STATE + i] = x[0][i][0];
                 };
@@ -131,8 +139,7 @@ class TrainWorker {
                         sum[v] = Real{};
                     }
                 });
-                firing[n_firing] = {int32_t(step), lanes};
-                n_firing += lanes != 0;
+                if (LISTED) firing[n_firing] = {int32_t(step), lanes}, n_firing += lanes != 0;
                 if (!LISTENS) continue;
                 for (; lanes; lanes &= lanes - 1) synapses.answer<false>(__builtin_ctz(lanes), n);
                 for (lanes = taught[step - begin]; lanes; lanes &= lanes - 1)
@@ -148,7 +155,7 @@ class TrainWorker {
             // A neuron that has had its one spike may do as it likes.
             const bool diverged = zero[lane / LANES][lane % LANES] != 0 && !(once && own[lane].size());
             if (diverged) own[lane].clear();
-            job.counts[(at + lane) * wiring.n_neurons + neuron] = diverged ? -1 : own[lane].size();
+            job.counts[(at + lane) * wiring.n_neurons + neuron] = diverged ? -1 : n_spikes[lane / LANES][lane % LANES];
         }
     }
 };
