@@ -2,14 +2,14 @@
 
 A call simulates 100 random networks on 525 samples, for 50 ms in steps of 0.1 ms. Our time is the
 median of the whole public call, on new networks and inputs each time. It is taken for g++ and
-clang, with this processor's vectors and, if those are AVX-512, with AVX2. Brian2's is the best of
-three for its simulation loop alone, compiled for this processor.
+clang, with this processor's vectors and, if those are AVX-512, with AVX2. Brian2's is that of its
+simulation loop alone, compiled for this processor: the best of three, unless it takes seconds.
 
 Brian2 first has a trial on Cython and as C++ standalone, each in double and in single precision.
-Single counts only where 99.9% of its spikes are those of double, as ours must be. The ways that
-come near the fastest are then timed. Trials and compiled code stay in the cache, and --prepare
-makes them without timing anything. With noise, single always counts, and spikes are compared in
-distribution.
+Single counts only where 99.9% of its spikes are those of double, as ours must be. The fastest way
+is then timed, and the next if it came near. Trials and compiled code stay in the cache, and
+--prepare makes them without timing anything. With noise, single always counts, and spikes are
+compared in distribution.
 
 Times are CPU times, except for those of threads and of first use. Peak memory is an upper
 bound for a whole process. Needs the extra "benchmark".
@@ -48,8 +48,10 @@ SHAPES = {"dense": (97, 1), "sparse": (10, 1), "terminals": (20, 8)}
 TARGETS = ["cython", "cpp_standalone"]
 #: The times Brian2 that the alpha neuron is to reach, and any nonlinear or noisy one.
 ALPHA_GOALS, STEPPED_GOAL = {"dense": 150, "sparse": 200, "terminals": 100}, 40
-#: A way of running Brian2 is timed if its trial took at most this many times the fastest.
+#: Brian2's second way is timed too if its trial took at most this many times the fastest.
 NEAR = 1.3
+#: A loop that takes longer than this is timed only once.
+LONG_S = 1.5
 
 #: Calls a function with arguments, in some process.
 Caller = Callable[..., Any]
@@ -130,8 +132,9 @@ def time_brian2(
         if neuron.is_noisy or agreement(one.spikes_ms, exact[way[0]]) >= KEPT_SPIKES
     }
     if repeats:
-        near = [way for way in seconds if seconds[way] <= NEAR * min(seconds.values())]
-        seconds = {way: run(*way, repeats).loop_s for way in near}
+        two = sorted(seconds, key=seconds.__getitem__)[:2]
+        near = [way for way in two if seconds[way] <= NEAR * seconds[two[0]]]
+        seconds = {way: run(*way, repeats if seconds[way] < LONG_S else 1).loop_s for way in near}
     target, precision = min(seconds, key=seconds.__getitem__)
     best = {"brian2_ms": 1e3 * seconds[target, precision], "target": target, "precision": precision}
     return best, list(exact.values())
