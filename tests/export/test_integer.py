@@ -90,7 +90,7 @@ def test_odd_weights(race, tmp_path, weights):
 @settings(derandomize=True, max_examples=25, database=None, deadline=None)
 @given(
     st.lists(st.tuples(st.floats(-7, 0), st.floats(0, 12)), min_size=2, max_size=12),
-    st.sampled_from(PRECISIONS[:6]),
+    st.sampled_from(PRECISIONS[:-2]),
 )
 def test_small_pieces_stay_within_their_slack(race, points, precision):
     """Knots may lie a thousand times closer in one place than in another."""

@@ -93,6 +93,15 @@ def test_a_network_with_no_neurons(signal_classifier, tmp_path):
         assert found.tolist() == classifier.decide(samples).label.tolist()
 
 
+def test_equal_sums_tie_however_they_are_rounded(signal_classifier, tmp_path):
+    classifier, samples = signal_classifier("graded")
+    network = sf.Network(5, 0, 3, [4] * 4, [5, 5, 5, 6], [0.1, 0.2, -0.3, -0.1], np.zeros(4))
+    classifier = classifier.replace(network=network)
+    assert set(classifier.decide(samples).label) == {2}
+    for integer in (False, True):
+        assert set(Compiled(classifier, tmp_path, integer=integer).labels(samples)) == {2}
+
+
 def test_a_reset_that_is_not_linear_is_refused(signal_classifier):
     neuron = ADAPTS.to_dict() | {"reset": "v = v*a"}
     with pytest.raises(sf.SpikefrontError, match="not linear after a spike"):

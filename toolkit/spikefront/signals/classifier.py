@@ -42,7 +42,7 @@ class MostEvidence(Readout):
         )
 
     def cost(self, spikes: SummedSpikes) -> Values:
-        sums = spikes.outputs.astype(np.float32)  # Equal sums tie, however they were rounded.
+        sums = spikes.outputs.round(9)  # Equal sums tie, however they were rounded.
         return np.asarray(sums / (-self.temperature * spikes.inputs.lengths.clip(1)))
 
 

@@ -12,7 +12,11 @@ from spikefront.simulation.clock import HALF_UP
 
 #: From the smallest tables to the finest: the bits of a piece's run and of its rise, and the steps
 #: by which pieces of one byte may stray from their curve. Wider ones go through its knots.
-PRECISIONS = ((8, 1.5), (8, 1.0), (8, 0.75), (8, 0.55), (8, 0.4), (8, 0.25), (16, 0.0), (32, 0.0))
+PRECISIONS = (
+    *((8, slack) for slack in (1.5, 1, 0.75, 0.55, 0.4, 0.25, 0.15, 0.1)),
+    (16, 0),
+    (32, 0),
+)
 #: The run that each byte stands for: four bits of exponent, and four of mantissa.
 _RUNS = np.array([(16 + (byte & 15)) << (byte >> 4) for byte in range(256)])
 #: Knots stay below 2 to this power, so that values 16 times as large fit in a row.
@@ -53,7 +57,8 @@ class Curves:
             raise deployed.refusal(f"an input that fires after {self.latest:,} steps")
         signed = any(curve.turns for curve in curves.values()) or not self.packed
         rise_bits = (max(_MOST_RISE, self.latest // _MOST_PIECES) - 1).bit_length() + self.packed
-        rise_bits = min(rise_bits, bits - signed - 2)
+        # A closer fit needs more of the bits for fractions of a step.
+        rise_bits = min(rise_bits, bits - signed - 2 - (0 < slack < 0.2) - (0 < slack < 0.12))
         #: Times are whole numbers of steps times 2 to this power.
         self.fraction = min(bits - signed - rise_bits, 30 - self.latest.bit_length())
         self._most_rise = 2 ** (self.fraction + rise_bits) - 1

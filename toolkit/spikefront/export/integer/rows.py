@@ -18,7 +18,7 @@ from spikefront.export.integer.whole import LIMIT, Exact, NotWhole, fixed_weight
 #: The most rows, and cells, on which a file is checked.
 _MOST_ROWS, _MOST_CELLS = 20_000, 10_000_000
 #: The coding is made coarser only to fit in so many bytes, and only while it agrees so well.
-_SMALL_CODING, _GOOD_ENOUGH = 600, 0.995
+_SMALL_CODING, _GOOD_ENOUGH = 580, 0.995
 #: With longer input windows, pieces of one byte would be too many.
 _MOST_PACKED_STEPS = 2048
 
