@@ -8,6 +8,8 @@ from spikefront import plots
 from spikefront.cli import agreement, output
 from spikefront.equations import Model, Neuron, Synapse, read_model_file
 from spikefront.errors import ModelError
+from spikefront.evolution.sparse.cost import refinement_seconds
+from spikefront.evolution.sparse.timing import Timing
 from spikefront.simulation import Simulator
 
 #: The share of spikes that the backends must place on the same step.
@@ -53,9 +55,22 @@ def _measure(simulator: Simulator, picture: Path, force: bool) -> None:
         _say("state", "stays whole" + ("" if integer.rounds_weights else " if the weights are"))
     _say("firing weight", f"{response.firing_weight:.4g}{unit}, the weakest input that fires it")
     _say("response time", f"{response.response_ms:.4g} ms after an input 10% stronger")
+    if simulator.is_compiled:
+        _say_search(neuron)
     with output.writing(picture, "plot", force):
         plots.write(picture, plots.plot_response, simulator.noise_free)
     _say("plot", picture)
+
+
+def _say_search(neuron: Neuron) -> None:
+    timing = Timing.of(neuron, neuron.dt_ms, "compiled")
+    clock = timing.simulator.clock
+    _say("search", f"inputs within {timing.window_ms:g} ms, in steps of at most {clock.dt_ms:g} ms")
+    if timing.gate_weights:
+        _say("networks", "gates, since an input fires it at once or never; they tend to be larger")
+    usual = Timing.of(Neuron.load("srm_alpha"), None, "compiled")
+    ratio = refinement_seconds(timing) / refinement_seconds(usual)
+    _say("cost", f"about {float(f'{ratio:.2g}'):g} times that of srm_alpha for each network")
 
 
 def _say_noise(model: Model) -> None:

@@ -21,7 +21,7 @@ from spikefront.equations.synapse import EVENTS
 
 _FOLDED = {**ON_NUMBERS, "pow": np.power, "mod": np.mod}
 _ROUNDING = ("int", "floor", "ceil")
-_CURVES = syntax.FUNCTIONS.keys() - {*_ROUNDING, "abs", "clip", "sign"}
+CURVES = syntax.FUNCTIONS.keys() - {*_ROUNDING, "abs", "clip", "sign"}
 #: The parts of a model, which number their draws alike in all kernels. Each has room for any text.
 _PARTS = ("opening", "recovery", "step", "threshold", "reset", "on_input", *EVENTS)
 _DRAWS_IN_A_PART = 1 << 16
@@ -221,7 +221,7 @@ class Block:
 
     def _assigned(self, name: str, tree: ast.expr) -> Value:
         """A time that is stored may later meet an edge, unless Brian2 or a curve has made it."""
-        plain = not name.startswith("_") and _CURVES.isdisjoint(self._read_by(tree))
+        plain = not name.startswith("_") and CURVES.isdisjoint(self._read_by(tree))
         exactly = plain and self._follows_time(tree)
         with np.errstate(all="ignore"):
             return self.typed(name, edges.unfolded(self, tree) if exactly else self.of_tree(tree))

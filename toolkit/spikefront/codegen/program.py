@@ -9,7 +9,7 @@ import numpy as np
 
 from spikefront.arrays import Floats
 from spikefront.codegen.by_set import constant_of, table_of
-from spikefront.codegen.lowering import Block, draws_in
+from spikefront.codegen.lowering import CURVES, Block, draws_in
 from spikefront.codegen.values import Value, add_the_weight
 from spikefront.equations.neuron import Neuron
 from spikefront.equations.parameters import ParameterSets
@@ -84,6 +84,11 @@ class Program:
         """Whether any statement reads the step number."""
         lines = (*self.integrate, *self.threshold, *self.receive)
         return any(re.search(r"\bn\b", line) for line in lines)
+
+    @property
+    def costly_input(self) -> bool:
+        """Whether an input computes a curve, such as ``exp``."""
+        return any(f"sf_{name}(" in line for line in self.receive for name in (*CURVES, "pow"))
 
     @property
     def wanders(self) -> bool:

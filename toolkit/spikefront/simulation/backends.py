@@ -21,7 +21,9 @@ from spikefront.simulation.stock import StockFirstSpikes
 from spikefront.simulation.variation import NO_VARIATION, Variation
 
 #: The share of spikes that single precision may move on the probe: a third of what is promised.
-_TOLERANCE = 1e-3 / 3
+TOLERANCE = 1e-3 / 3
+#: The same in a search, whose weights are in any case drawn with some mismatch.
+ROUGH_TOLERANCE = 0.02
 _PROBE_STEPS = 10_000_000
 
 
@@ -75,11 +77,11 @@ class CompiledBackend:
         return spikes
 
 
-def kernel_for(neuron: Neuron, clock: Clock, backend: str) -> FirstSpikeKernel:
+def kernel_for(neuron: Neuron, clock: Clock, backend: str, tolerance: float) -> FirstSpikeKernel:
     """Return the kernel of `backend`, or Brian2's if it has to stand in."""
     if backend == "compiled":
         try:
-            return _compiled(neuron, clock)
+            return _compiled(neuron, clock, _moved(neuron, clock) < tolerance)
         except CannotCompile as error:
             announce_stand_in(str(error))
     return StockFirstSpikes(neuron, clock)
@@ -95,15 +97,18 @@ def announce_stand_in(reason: str) -> None:
     )
 
 
+_compiled = lru_cache(maxsize=64)(CompiledBackend)
+
+
 @lru_cache(maxsize=32)
-def _compiled(neuron: Neuron, clock: Clock) -> CompiledBackend:
+def _moved(neuron: Neuron, clock: Clock) -> float:
+    """Return the share of spikes that single precision moves; 1 if it must not be used."""
     if neuron.is_noisy:
-        return CompiledBackend(neuron, clock, _compiled(neuron.without_noise(), clock).single)
-    backend = CompiledBackend(neuron, clock, single=not _needs_double(neuron, clock.dt_ms))
+        return _moved(neuron.without_noise(), clock)
+    backend = _compiled(neuron, clock, not _needs_double(neuron, clock.dt_ms))
     with ThreadPoolExecutor() as pool:
         double, *_ = pool.map(backend.kernel, sorted({False, backend.single}), [None, None])
-    backend.single = backend.single and _agree(backend, double, clock)
-    return backend
+    return _differing(backend, double, clock) if backend.single else 1.0
 
 
 def _needs_double(neuron: Neuron, dt_ms: float) -> bool:
@@ -112,13 +117,13 @@ def _needs_double(neuron: Neuron, dt_ms: float) -> bool:
     return bool(integer and integer.rounds_weights) or first_spike_program(neuron, dt_ms).timed
 
 
-def _agree(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> bool:
-    """Whether two kernels give the same spikes on fixed random networks, dense and sparse."""
+def _differing(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> float:
+    """Return the share of spikes that differ on fixed random networks, dense and sparse."""
     run_exact = partial(exact.first_steps, hidden=False, n_threads=1)
     try:
         firing_weight = probes.measure_response(run_exact, clock, "").firing_weight
     except (ModelError, DivergenceError):
-        return False
+        return 1.0
     rng = np.random.default_rng(0)
     sizes = [97, 30] + [10] * 6
     population = Population.of(
@@ -129,4 +134,5 @@ def _agree(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> boo
     expected = run_exact(population, inputs)
     moved = fast.first_steps(population, inputs, False, 1) != expected
     moved &= ~np.isnan(expected)
-    return bool(moved.sum() < _TOLERANCE * np.isfinite(expected).sum())
+    n_spikes = np.isfinite(expected).sum()
+    return float(moved.sum() / n_spikes) if n_spikes else 1.0

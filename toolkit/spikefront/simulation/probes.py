@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,8 @@ FirstSteps = Callable[[Population, Steps], Steps]
 
 #: The weights of Jin et al. (2007), -10 to 40 at a threshold of 10, in firing weights.
 WEIGHT_RANGE = (-1.0, 4.0)
+#: With more inputs, a gate would miscount them after a slight change of its weights.
+_GATE_INPUTS = 6
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,15 @@ class Response:
     firing_weight: float
     #: How long it takes to fire after an input that is a tenth stronger than that.
     response_ms: float
+
+
+class Gates(NamedTuple):
+    """How a neuron that fires at once or never adds its inputs up."""
+
+    #: Entry ``i`` is a weight at which it fires with the last of ``i + 1`` inputs, and no sooner.
+    weights: tuple[float, ...]
+    #: The time in which it forgets a tenth of an input.
+    memory_ms: float
 
 
 def single_input_steps(first_steps: FirstSteps, weights: NDArray[np.float64]) -> Steps:
@@ -67,6 +80,26 @@ def measure_response(first_steps: FirstSteps, clock: Clock, origin: str) -> Resp
         f"{origin}: {reason} (simulated for {clock.duration_ms:g} ms). Check that on_input changes "
         "a variable that drives the threshold, and that the neuron starts below it."
     )
+
+
+def measure_gates(first_steps: FirstSteps, clock: Clock, firing_weight: float) -> Gates:
+    """Find the weights at which several inputs fire a neuron, and how far apart they may come."""
+
+    def fire(weight: NDArray[np.float64], steps: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Whether each row of inputs fires a neuron at once."""
+        weight, steps = np.broadcast_arrays(weight, steps)
+        neurons = Population.of_neurons(weight.copy(), steps * clock.dt_ms)
+        spikes = first_steps(neurons, np.zeros((weight.size, 1), np.float32))[:, 0]
+        return np.asarray(spikes <= steps.max(axis=1) + 1)
+
+    tried = firing_weight * np.geomspace(0.05, 1.01, 400)
+    least = [tried[fire(tried[:, None], np.zeros(n)).argmax()] for n in range(1, _GATE_INPUTS + 1)]
+    # Nearer to what fewer inputs need, since the first has faded when the last comes.
+    weights = [1.3 * firing_weight, *(0.7 * fewer + 0.3 * own for fewer, own in pairwise(least))]
+    gaps = np.unique(np.geomspace(1, clock.n_steps - 2, 200).round())
+    kept = fire(np.array(1.05 * least[1]), gaps[:, None] * [0, 1])
+    longest = gaps[max(np.append(kept, False).argmin() - 1, 0)]
+    return Gates(tuple(map(float, weights)), float(longest) * clock.dt_ms)
 
 
 def random_networks(

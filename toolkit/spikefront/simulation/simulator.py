@@ -19,7 +19,13 @@ from spikefront.equations import Neuron, ParameterSets
 from spikefront.equations.chain import Chain
 from spikefront.errors import DivergenceError, ModelError, SpikefrontError, check_whole, suggestion
 from spikefront.network import Network, Population, refuse_quantities
-from spikefront.simulation.backends import FirstSpikeKernel, announce_stand_in, kernel_for
+from spikefront.simulation.backends import (
+    ROUGH_TOLERANCE,
+    TOLERANCE,
+    FirstSpikeKernel,
+    announce_stand_in,
+    kernel_for,
+)
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.circuit import Circuit, Pathway
 from spikefront.simulation.clock import Clock
@@ -82,12 +88,19 @@ class Simulator:
         refuse_quantities(duration_ms, dt_ms)
         self.clock = Clock(float(duration_ms), _time_step(self.neuron, dt_ms))
         self.backend, self.n_threads, self.seed = backend, n_threads, seed
+        self._tolerance = TOLERANCE
         self._linear = first_spike_program(self.neuron, self.clock.dt_ms).linear
 
     @cached_property
     def _kernel(self) -> FirstSpikeKernel:
         limits.FIRST_SPIKE_STEPS.check(self.clock.n_steps)
-        return kernel_for(self.neuron, self.clock, self.backend)
+        return kernel_for(self.neuron, self.clock, self.backend, self._tolerance)
+
+    def rough(self) -> "Simulator":
+        """Return a copy for searches, in which single precision may move 1 spike in 50."""
+        twin = copy.copy(self)  # which has no kernel yet
+        twin._tolerance = ROUGH_TOLERANCE
+        return twin
 
     @property
     def is_compiled(self) -> bool:

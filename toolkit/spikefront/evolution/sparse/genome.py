@@ -134,5 +134,4 @@ class GraphGenome(NetworkGenome):
             case _:
                 network = parent
         start = point if network is parent else self.landscape.at(network)
-        finished = self.refiner.rounded(fitted(start, self.refiner, within, rng))
-        return self.refiner.polished(finished, rng, network is parent).network
+        return self.refiner.rounded(fitted(start, self.refiner, within, rng)).network

@@ -36,6 +36,8 @@ class Landscape:
     #: The time from the earliest input spike to the latest.
     window_ms: float
     constraints: Constraints
+    #: If the neurons are gates: the weights for each number of inputs, which then do not move.
+    gate_weights: tuple[float, ...] = ()
 
     @property
     def chance(self) -> float:
@@ -225,13 +227,15 @@ def _bounds(point: Point) -> Floats | None:
     """Return the least and the greatest step of each parameter, if the hardware limits any."""
     network, landscape = point.network, point.landscape
     limits, size = landscape.constraints, len(network.weight)
-    if limits.max_delay_ms == np.inf and not limits.hardware.dale:
+    if limits.max_delay_ms == np.inf and not limits.hardware.dale and not landscape.gate_weights:
         return None
     bounds = np.tile([[-np.inf], [np.inf]], 2 * size)
     if limits.hardware.dale:
         sign = np.sign(np.bincount(network.source, network.weight))[network.source]
         for bound, side in zip(bounds, (1, -1), strict=True):
             bound[:size][sign == side] = -network.weight[sign == side] / landscape.firing_weight
+    if landscape.gate_weights:
+        bounds[:, :size] = 0
     if limits.max_delay_ms < np.inf:
         bounds[:, size:] = ([[0], [limits.max_delay_ms]] - network.delay_ms) / landscape.window_ms
     return bounds

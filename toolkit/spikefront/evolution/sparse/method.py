@@ -15,6 +15,7 @@ from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch
 from spikefront.evolution.search import Criterion
 from spikefront.evolution.sparse import refinement
+from spikefront.evolution.sparse.gates import GateGenome
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
 from spikefront.evolution.sparse.rows import Rows
@@ -129,11 +130,10 @@ class SparseSearch(NetworkMethod):
         task = task.on(chip.replace(weight_mismatch=max(chip.weight_mismatch, _LEAST_MISMATCH)))
         sensitivity = sensitivity_of(simulator, timing.firing_weight, timing.response_ms)
         constraints = replace(Constraints.of(simulator, chip, most), usual_bits=_USUAL_BITS)
-        return GraphGenome(
-            Landscape(task, sensitivity, timing.firing_weight, timing.window_ms, constraints),
-            refinement.WithStrategy() if timing.instant else refinement.GaussNewton(),
-            float(price),
-        )
+        scales = timing.firing_weight, timing.window_ms
+        landscape = Landscape(task, sensitivity, *scales, constraints, timing.gate_weights)
+        kind = GateGenome if timing.gate_weights else GraphGenome
+        return kind(landscape, refinement.GaussNewton(), float(price))
 
 
 def _coarseness(training: TrainingSet) -> float:

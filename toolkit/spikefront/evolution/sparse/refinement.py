@@ -6,13 +6,12 @@ import numpy as np
 
 from spikefront.arrays import Floats
 from spikefront.evolution.sparse.landscape import DAMPING, Point
-from spikefront.learning.one_plus_lambda import one_plus_lambda
 
 #: Refinement ends when a step promises less than this share of the loss.
 _TOLERANCE = 1e-3
 #: In long training: the range of the damping, and the factor by which a step may raise the loss.
 _FIRST_DAMPING, _LAST_DAMPING, _SLACK = 0.3, 30, 1.15
-_GRID_STEPS, _STRATEGY_GENERATIONS = 1, 4
+_GRID_STEPS = 1
 
 
 class Refiner(Protocol):
@@ -26,9 +25,6 @@ class Refiner(Protocol):
 
     def rounded(self, point: Point) -> Point:
         """Return a point near this one that the hardware allows."""
-
-    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
-        """Have the last word on a child, which is `unchanged` if it was not mutated."""
 
 
 class GaussNewton:
@@ -62,7 +58,7 @@ class GaussNewton:
     def rounded(self, point: Point) -> Point:
         """Weights go to their grid where the model of the loss says that it hurts least."""
         landscape, top_level = point.landscape, point.landscape.constraints.top_level
-        if top_level is None or point.loss == np.inf:
+        if top_level is None or point.loss == np.inf or landscape.gate_weights:
             return landscape.within(point.network, point)
 
         def on_grid(start: Point, step: Floats, damping: float) -> Point:
@@ -75,27 +71,3 @@ class GaussNewton:
                 tried = on_grid(best, best.local.step(damping), damping)
                 best, damping = (tried, damping) if tried.loss < best.loss else (best, damping * 8)
         return best
-
-    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
-        """Exact gradients leave nothing to polish."""
-        return point
-
-
-class WithStrategy(GaussNewton):
-    """For rough gradients: some children also go through the evolution strategy."""
-
-    def polished(self, point: Point, rng: np.random.Generator, unchanged: bool) -> Point:
-        if not unchanged and rng.random() >= 0.1:
-            return point
-        landscape, size = point.landscape, rng.lognormal(np.log(0.02), 0.8)
-        network, _ = one_plus_lambda(
-            point.network,
-            landscape.task.loss,
-            rng,
-            size * np.hypot(point.network.weight, landscape.firing_weight / 4),
-            size * landscape.window_ms,
-            _STRATEGY_GENERATIONS,
-            n_children=4,
-        )
-        found = self.rounded(landscape.at(point.timed(network, network.delay_ms)))
-        return min(found, point, key=lambda one: one.loss)

@@ -82,6 +82,7 @@ class ListedInbox {
 
     ALWAYS_INLINE void deliver(int, Real s, Real (*x)[N_STATE], const Constants& k, const Noise* noise, const Real* now) const {
         for (const Arrival* input = due.data(); input != end; ++input) EACH_VECTOR {
+            if (COSTLY_INPUT && !any(input->step[v] == s)) continue;
             Real after[N_STATE];
             EACH_VARIABLE after[i] = x[v][i];
             receive(after, k[v], noise[v].of(NOISY ? *input->terminal : 0), now[v] + s, input->weight[v]);
