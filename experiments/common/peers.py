@@ -7,15 +7,18 @@ predictions and its size: its weights without biases, or the splits of its trees
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -26,6 +29,8 @@ Result = tuple[NDArray[np.intp], float]
 
 #: So many that a solver stops by its own tolerance. If it does not, its warning is shown.
 _ITERATIONS = 100_000
+#: The sizes at which methods are compared, and the largest that is tried.
+SIZES, _LARGEST = (5, 10, 20, 40, 80, 160), 260
 
 
 def mlp(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
@@ -76,33 +81,54 @@ def boosted_trees(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
     return model.predict(X_test), np.nan
 
 
-def tree(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> Result:
-    """A decision tree with at most `most` splits; cross-validation on `X` says how many."""
-    leaves = np.unique(np.geomspace(2, max(2, most + 1), 8).round().astype(int))
-    folds = min(5, np.bincount(y).min())
-    trees = DecisionTreeClassifier(random_state=seed)
-    model = GridSearchCV(trees, {"max_leaf_nodes": leaves}, cv=folds).fit(X, y).best_estimator_
-    return model.predict(X_test), int(model.get_n_leaves()) - 1
+def logistic_log_loss(X: Floats, y: Any, X_test: Floats, y_test: Any) -> float:
+    """The held-out log loss of scikit-learn's logistic regression with its defaults."""
+    model = LogisticRegression(max_iter=_ITERATIONS).fit(X, y)
+    return float(log_loss(y_test, model.predict_proba(X_test), labels=model.classes_))
 
 
-def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int, most: int) -> Result:
-    """L1 logistic regression with the weakest penalty that leaves at most `most` weights."""
+def trees(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
+    """Decision trees with more and more splits, each better in cross-validation than the last."""
+    leaves = np.unique([*np.geomspace(2, _LARGEST, 20).astype(int), *np.add(SIZES, 1)])
+    settings = [{"max_leaf_nodes": count} for count in leaves]
+    model = DecisionTreeClassifier(random_state=seed)
+    return _path(model, settings, lambda tree: tree.get_n_leaves() - 1, X, y, X_test)
+
+
+def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
+    """The same for L1 logistic regressions with weaker and weaker penalties."""
     # scikit-learn has renamed both settings; a release knows the old name, the new one or both.
     known = LogisticRegression().get_params()
     lasso = {"penalty": "l1"} if known.get("penalty") == "l2" else {"l1_ratio": 1}
-    low, high, best = -4.0, 3.0, (np.zeros(len(X_test), np.intp), 0)
-    for _ in range(8):
-        middle = (low + high) / 2
-        strength = {"alpha": 10**-middle} if "alpha" in known else {"C": 10**middle}
-        model = LogisticRegression(
-            solver="saga", max_iter=_ITERATIONS, random_state=seed, **lasso, **strength
-        )
-        size = int(np.count_nonzero(model.fit(X, y).coef_))
-        if size <= most:
-            low, best = middle, (model.predict(X_test), size)
-        else:
-            high = middle
-    return best
+    strengths = np.geomspace(2, 2000, 30) / len(X)
+    settings = [{"alpha": 1 / C} if "alpha" in known else {"C": C} for C in strengths]
+    model = LogisticRegression(
+        solver="saga", max_iter=_ITERATIONS, random_state=seed, warm_start=True, **lasso
+    )
+    return _path(model, settings, lambda line: np.count_nonzero(line.coef_), X, y, X_test)
+
+
+def _path(
+    model: Any,
+    settings: list[dict[str, Any]],
+    size: Callable[[Any], int],
+    X: Floats,
+    y: Any,
+    X_test: Floats,
+) -> list[Result]:
+    """Fit each setting in turn, until the model is too large or has long stopped improving."""
+    folds = [(clone(model), *rows) for rows in StratifiedKFold(3).split(X, y)]
+    path: list[Result] = []
+    best, idle = 0.0, 0
+    for own in settings:
+        if size(model.set_params(**own).fit(X, y)) > _LARGEST or idle == 10:
+            break
+        score = sum(m.set_params(**own).fit(X[a], y[a]).score(X[b], y[b]) for m, a, b in folds)
+        idle += size(model) > 0
+        if score >= best:
+            path.append((model.predict(X_test), int(size(model))))
+            best, idle = score, idle * (score == best)
+    return path
 
 
 def neat_python(X: Floats, y: Any, X_test: Floats, seed: int, seconds: float) -> Result:

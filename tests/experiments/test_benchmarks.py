@@ -16,7 +16,8 @@ def test_fits_are_kept_and_only_what_is_outdated_is_made_again(run_script, tmp_p
     def edit(method, **changes):
         path = tmp_path / "quick-fits" / f"iris-0-{method}.json"
         path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps({"error": 0.5, "size": 5, "given": {}, "seconds": 1} | changes))
+        fit = {"error": 0.5, "size": 5, "front": [[0, 0.5]], "given": {}, "seconds": 1}
+        path.write_text(json.dumps(fit | changes))
 
     edit("neat", seconds=1e-6)
     edit("boosted")

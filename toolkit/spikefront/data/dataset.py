@@ -51,8 +51,11 @@ class Dataset:
     groups_test: "pd.Series[int] | None" = None
 
     def test_interval(self, error: float) -> tuple[float, float]:
-        """Return the 95% interval of an error on the test rows. A group counts as one row."""
-        return error_interval(error, independent(len(self.y_test), self.groups_test))
+        """Return the 95% interval of an error on the test rows. A new group counts as one row."""
+        groups, trained = self.groups_test, self.groups_train
+        if groups is not None and trained is not None:
+            groups = groups.mask(groups.isin(trained), -1 - np.arange(len(groups)))
+        return error_interval(error, independent(len(self.y_test), groups))
 
 
 class _Labelled(NamedTuple):

@@ -35,8 +35,8 @@ class Committee:
         self.folds = np.where(place > 0, (place + rows.labels) % _FOLDS, -1)
         self._coding = fit_coding(rows.samples, ["latency", "quantile"])
         self._seed = int(rng.integers(2**31))
-        known = self._coding.apply(rows.samples)
-        self._centre, self._scale = known.mean(axis=0), known.std(axis=0) + 1e-9
+        coded = self._coding.apply(rows.samples)
+        self._centre, self._scale = coded.mean(axis=0), coded.std(axis=0) + 1e-9
         known = self._inputs(rows.samples)
         self._members = self._fitted(known, rows.labels, n_trees=80)
         opinions = _opinions(self._members, known)

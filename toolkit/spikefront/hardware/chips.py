@@ -73,7 +73,9 @@ class Chips:
 
 
 def _from_lists(rest: Variation, lists: dict[str, Any]) -> Chips:
-    tables = {name: sliding_window_view(own, len(own) + 1 - _SERIES) for name, own in lists.items()}
+    tables: Any = {
+        name: sliding_window_view(own, len(own) + 1 - _SERIES) for name, own in lists.items()
+    }
     return Chips(replace(rest, **tables))
 
 

@@ -108,7 +108,7 @@ class Point:
             own = layer == neuron
             shift[neuron] = (shift[network.source[own]] - delay[own]).max()
             if most_ms < np.inf and neuron < outputs:
-                shift[neuron] = max(shift[neuron], 0)
+                shift[neuron] = shift[neuron].clip(0)
         delay += shift[layer] - shift[network.source]
         return network.replace(delay_ms=np.minimum((delay * clock.dt_ms).round(12), most_ms))
 
@@ -237,7 +237,8 @@ def _bounds(point: Point) -> Floats | None:
     if landscape.gate_weights:
         bounds[:, :size] = 0
     if limits.max_delay_ms < np.inf:
-        bounds[:, size:] = ([[0], [limits.max_delay_ms]] - network.delay_ms) / landscape.window_ms
+        bounds[:, size:] = np.subtract([[0.0], [limits.max_delay_ms]], network.delay_ms)
+        bounds[:, size:] /= landscape.window_ms
     return bounds
 
 

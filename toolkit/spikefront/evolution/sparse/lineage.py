@@ -22,6 +22,10 @@ _MOST_ROUNDS = 4
 _LOWER = 0.92
 #: The shares of the connections that go in one step of pruning: at first, and at least.
 _FIRST_CUT, _LEAST_CUT = 0.15, 0.04
+#: The part that chance plays in what is cut.
+_LUCK = 0.2
+#: A very small network is best cut from one of this size.
+_LEAST_ROOM = 60
 
 
 def room(best: Network) -> int:
@@ -60,7 +64,10 @@ class Lineage:
 
     def networks(self) -> list[Network]:
         """Return the best network of each size that it came by, as the hardware allows them."""
-        most, lowest, networks = room(self.best().network), np.inf, list[Network]()
+        best, limits = self.best(), self.landscape.constraints
+        if _size(best) > limits.most:
+            self._pruned(best, limits.most)
+        most, lowest, networks = min(limits.most, room(best.network)), np.inf, list[Network]()
         for size, point in sorted(self._kept.items()):
             if (point.loss < lowest and size <= most) or not networks:
                 lowest = point.loss
@@ -68,31 +75,32 @@ class Lineage:
         return networks
 
     def best(self) -> Point:
-        """Return the network whose loss and price together are the least."""
-        most = self.landscape.constraints.most
-        first = self._keep(self.landscape.at(growth.first_network(self.landscape, self.rng, most)))
-        best = self._grown(first)
+        """Return the network of least loss and price. It may pass a very low limit on size."""
+        first = growth.first_network(self.landscape, self.rng, self.landscape.constraints.most)
+        best = self._grown(self._keep(self.landscape.at(first)))
         for _ in range(_MOST_ROUNDS if best.loss < np.inf else 0):
             before = best
-            self._pruned(self._wide(best))
+            self._pruned(self._wide(best), self._most)
             best = min(self._kept.values(), key=self._cost)
             if _LOWER * self._cost(before) < self._cost(best) < _LOWER * self.landscape.chance:
                 break
         return best
 
+    @property
+    def _most(self) -> int:
+        return max(self.landscape.constraints.most, _LEAST_ROOM)
+
     def _grown(self, point: Point) -> Point:
         """Add connections or neurons, whichever pay more, until twice neither does."""
-        limits, rng, failures = self.landscape.constraints, self.rng, 0
-        while failures < 2 and point.loss < np.inf and (size := _size(point)) < limits.most:
-            count = min(limits.most - size, 1 + int(size * rng.uniform(0.15, 0.45)))
+        rng, failures = self.rng, 0
+        while failures < 2 and point.loss < np.inf and (size := _size(point)) < self._most:
+            count = min(self._most - size, 1 + int(size * rng.uniform(0.15, 0.45)))
             fan_in = int(rng.integers(2, 4))
             choices = (
                 growth.add_connections(point, rng, count),
                 growth.add_neurons(point, rng, 1 + count // (fan_in + 1), fan_in),
             )
-            grown = min(
-                (self._keep(self._fitted(network, limits)) for network in choices), key=self._cost
-            )
+            grown = min((self._fitted(network, self._most) for network in choices), key=self._cost)
             pays = point.loss - grown.loss > self.price * max(1, _size(grown) - size) / 2
             point, failures = (grown, 0) if pays else (point, failures + 1)
         return point
@@ -103,30 +111,27 @@ class Lineage:
         wide = growth.add_neurons(point, self.rng, _WIDE_NEURONS, fan_in, fan_out)
         return self.refiner.trained(self.landscape.at(wide), _TRAINING_STEPS)
 
-    def _pruned(self, point: Point) -> None:
-        """Cut it down step by step, until it is within the limits and no cut pays."""
-        limits, share, lowest = self.landscape.constraints, _FIRST_CUT, np.inf
-        loose = replace(limits, max_connections=None)
+    def _pruned(self, point: Point, most: int) -> None:
+        """Cut it down step by step, until it has at `most` so many connections and no cut pays."""
+        share, lowest = _FIRST_CUT, np.inf
         while point.loss < np.inf and (size := _size(point)) > point.network.n_outputs:
             count = max(1, int(size * share))
-            count = min(count, size - limits.most) if size > limits.most else count
-            cut = self._fitted(pruning.remove_connections(point, self.rng, count, 0.2), loose)
-            self._keep(cut)
+            count = min(count, size - most) if size > most else count
+            cut = self._fitted(pruning.remove_connections(point, self.rng, count, _LUCK), size)
             if cut.loss - point.loss > 2 * self.price * count and count > 1 and share > _LEAST_CUT:
                 share /= 2
-                continue
-            too_far = self._cost(cut) > 1.1 * lowest
-            if _size(cut) >= size or too_far:
+            elif _size(cut) >= size or self._cost(cut) > 1.1 * lowest:
                 return
-            point = cut
-            lowest = min(lowest, self._cost(cut)) if _size(cut) <= limits.most else np.inf
+            else:
+                point, lowest = cut, min(lowest, self._cost(cut) if _size(cut) <= most else np.inf)
 
-    def _fitted(self, network: Network, within: Constraints) -> Point:
-        return fitted(self.landscape.at(network), self.refiner, within, self.rng, 0.2)
+    def _fitted(self, network: Network, most: int) -> Point:
+        within = replace(self.landscape.constraints, max_connections=most)
+        return self._keep(fitted(self.landscape.at(network), self.refiner, within, self.rng, _LUCK))
 
     def _keep(self, point: Point) -> Point:
         rival = self._kept.get(size := _size(point))
-        if size <= self.landscape.constraints.most and (rival is None or point.loss < rival.loss):
+        if size <= self._most and (rival is None or point.loss < rival.loss):
             self._kept[size] = point.bare()
         return point
 

@@ -84,7 +84,8 @@ class SparseSearch(NetworkMethod):
             rows = rows.decided(genome_for)
             genome = replace(genome_for(rows.searched, rows.made_up), crew=crew)
         task = genome.landscape.task
-        stall = _STALL * _coarseness(training)
+        # Fine gains on made-up rows are not worth waiting for.
+        stall = _STALL * _coarseness(training) * (2 if rows.made_up else 1)
         return NetworkSearch(
             self,
             training,
@@ -120,7 +121,7 @@ class SparseSearch(NetworkMethod):
         priority = training.weighted(self.class_weights(training)).priority
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
         # that never fires would have the lowest loss.
-        rows = rows.weighted(np.isin(np.arange(n_classes), priority[:most]) * 1.0)
+        rows = rows.weighted(np.isin(np.arange(n_classes), priority[:most]).astype(float))
         rows = rows.repeated(LEAST_CHIPS if self.varies else _LEAST_ROWS)
         # Rows of weight 0 fill the last block, so that the simulator never copies the inputs.
         places = np.arange(len(rows) + -len(rows) % BLOCK)
