@@ -115,8 +115,8 @@ class SparseSearch(NetworkMethod):
         most = self.max_connections or max(_USUAL_MOST, _MOST_A_CLASS * n_classes)
         price = _PRICE * _coarseness(training) / n_classes
         if not made_up and not is_truth_table(rows.samples, rows.labels):
-            # The best of many inputs gains this much by chance.
-            by_chance = np.log(len(coding.channels) + 1) / len(rows)
+            # The best of many inputs gains about this much by chance; a feature's are much alike.
+            by_chance = np.log(len(coding.channels) / 12) / len(rows)
             price = np.clip(by_chance, price, _DEAREST * price)
         priority = training.weighted(self.class_weights(training)).priority
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
