@@ -116,7 +116,7 @@ class SparseSearch(NetworkMethod):
         price = _PRICE * _coarseness(training) / n_classes
         if not made_up and not is_truth_table(rows.samples, rows.labels):
             # The best of many inputs gains about this much by chance; a feature's are much alike.
-            by_chance = np.log(len(coding.channels) / 12) / len(rows)
+            by_chance = 1.5 * np.log(len(coding.channels) / 12) / len(rows)
             price = np.clip(by_chance, price, _DEAREST * price)
         priority = training.weighted(self.class_weights(training)).priority
         # With fewer connections than classes, the rarest get none. If their rows counted, a network
