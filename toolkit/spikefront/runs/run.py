@@ -30,7 +30,7 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
 SETTINGS_FILE = documents.Format("spikefront settings", (_from_version_1,))
 
 #: The settings whose defaults have changed since version 1.
-_NEW_DEFAULTS = ("learning",)
+_NEW_DEFAULTS = ("learning", "patience")
 #: The settings that only say when a search ends. With larger ones, a run goes on from its end.
 _ENDS = ("generations", "patience")
 #: The packages whose code takes part in a search.
