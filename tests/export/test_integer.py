@@ -169,13 +169,24 @@ def test_capitals_and_spaces_outside_ascii(genotypes, tmp_path, integer):
     assert [label for label, _ in answers] == [0, 1, 2, 3, 4]
 
 
+@pytest.fixture
+def boards(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "experiments")
+    return import_module("common.boards")
+
+
+@pytest.mark.boards
+def test_the_emulator_counts_instructions(boards):
+    source = 'int predict(const int *row) { __asm__(".rept %d\\nnop\\n.endr"); return *row; }'
+    few, many = (boards.on_cortex_m0(source % n, np.int32([[7]])) for n in (1, 1001))
+    assert (many.instructions - few.instructions).tolist() == [1000]
+    assert (many.flash - few.flash, many.labels.tolist()) == (2000, [7])
+
+
 @pytest.mark.boards
 @pytest.mark.parametrize("neuron", ["srm_alpha", "loihi_lif"])
-def test_boards_give_the_hosts_classes(
-    awkward_table, random_classifier, tmp_path, monkeypatch, neuron
-):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "experiments")
-    boards, (X, y) = import_module("common.boards"), awkward_table
+def test_boards_give_the_hosts_classes(awkward_table, random_classifier, tmp_path, boards, neuron):
+    X, y = awkward_table
     compiled = Compiled(random_classifier(X, y, 24, neuron), tmp_path, integer=True)
     labels = [label for label, _ in compiled.decide(X)]
     for board in (boards.on_cortex_m0, boards.on_uno):

@@ -7,6 +7,7 @@ from typing import Any
 
 from spikefront.export.cells import Cell, NoStandardCell, standard_cell
 from spikefront.export.deployed import Deployed
+from spikefront.signals import SignalEncoder
 
 #: NEST counts time in these. A network whose step is no multiple runs slower, in `_USUAL_STEP_MS`.
 _TIC_MS, _USUAL_STEP_MS = 0.001, 0.1
@@ -21,7 +22,7 @@ def pynn_values(deployed: Deployed) -> dict[str, Any]:
     neuron, dt_ms, once = classifier.neuron, classifier.dt_ms, classifier.readout.ONCE
     for model in classifier.models[1:]:
         raise deployed.refusal(f"the synapse model {model.name!r}")
-    if getattr(classifier.coding, "graded", False):
+    if classifier.readout.SUMS and SignalEncoder.of(classifier.coding).graded:
         raise deployed.refusal(
             "graded inputs, only spikes", "Search with hardware that has spike_inputs = true."
         )

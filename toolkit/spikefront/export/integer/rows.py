@@ -18,7 +18,7 @@ from spikefront.export.integer.whole import LIMIT, Exact, NotWhole, fixed_weight
 #: The most rows, and cells, on which a file is checked.
 _MOST_ROWS, _MOST_CELLS = 20_000, 10_000_000
 #: The coding is made coarser only to fit in so many bytes, and only while it agrees so well.
-_SMALL_CODING, _GOOD_ENOUGH = 580, 0.995
+_SMALL_CODING, _GOOD_ENOUGH = 580, 0.998
 #: With longer input windows, pieces of one byte would be too many.
 _MOST_PACKED_STEPS = 2048
 
@@ -36,7 +36,9 @@ def integer_rows(deployed: Deployed, name: str | None) -> IntegerC:
     if not exact and finest.latest <= _MOST_PACKED_STEPS:
         codings[:0] = [Curves(deployed, *precision) for precision in PRECISIONS[:-1]]
     sizes = [size_of(curves.inputs) + size_of(curves.pieces) for curves in codings]
-    first = max((i for i, size in enumerate(sizes[:-1]) if size <= _SMALL_CODING), default=0)
+    # A coding that is far from small at its coarsest may as well be fine.
+    most = _SMALL_CODING if sizes[0] <= 2 * _SMALL_CODING else 2 * sizes[0]
+    first = max((i for i, size in enumerate(sizes[:-1]) if size <= most), default=0)
     rows, table = _spanning_rows(deployed)
     with thread_warnings.filtered("ignore", message="The column"):  # These rows are unlike any.
         wanted = classifier.decide(table).label
