@@ -28,14 +28,14 @@ from common import Floats
 Result = tuple[NDArray[np.intp], float]
 
 #: So many that a solver stops by its own tolerance. If it does not, its warning is shown.
-_ITERATIONS = 100_000
+ITERATIONS = 100_000
 #: The sizes at which methods are compared, and the largest that is tried.
 SIZES, _LARGEST = (5, 10, 20, 40, 80, 160), 260
 
 
 def mlp(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
     """scikit-learn's MLP with its defaults, but for the limit on iterations."""
-    model = MLPClassifier(max_iter=_ITERATIONS, random_state=seed).fit(X, y)
+    model = MLPClassifier(max_iter=ITERATIONS, random_state=seed).fit(X, y)
     return model.predict(X_test), sum(layer.size for layer in model.coefs_)
 
 
@@ -83,7 +83,7 @@ def boosted_trees(X: Floats, y: Any, X_test: Floats, seed: int) -> Result:
 
 def logistic_log_loss(X: Floats, y: Any, X_test: Floats, y_test: Any) -> float:
     """The held-out log loss of scikit-learn's logistic regression with its defaults."""
-    model = LogisticRegression(max_iter=_ITERATIONS).fit(X, y)
+    model = LogisticRegression(max_iter=ITERATIONS).fit(X, y)
     return float(log_loss(y_test, model.predict_proba(X_test), labels=model.classes_))
 
 
@@ -103,7 +103,7 @@ def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result
     strengths = np.geomspace(2, 2000, 30) / len(X)
     settings = [{"alpha": 1 / C} if "alpha" in known else {"C": C} for C in strengths]
     model = LogisticRegression(
-        solver="saga", max_iter=_ITERATIONS, random_state=seed, warm_start=True, **lasso
+        solver="saga", max_iter=ITERATIONS, random_state=seed, warm_start=True, **lasso
     )
     return _path(model, settings, lambda line: np.count_nonzero(line.coef_), X, y, X_test)
 

@@ -9,7 +9,11 @@ EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 
 def pytest_generate_tests(metafunc):
     if "script" in metafunc.fixturenames:
-        metafunc.parametrize("script", sorted(path.stem for path in EXPERIMENTS.glob("*.py")))
+        scripts = [
+            pytest.param(path.stem, marks=[pytest.mark.boards] * ("boards" in path.read_text()))
+            for path in sorted(EXPERIMENTS.glob("*.py"))
+        ]
+        metafunc.parametrize("script", scripts)
 
 
 @pytest.fixture(autouse=True)
