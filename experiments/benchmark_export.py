@@ -105,7 +105,7 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
         yield Claim(claim, "target", found, values.max() <= most)
     found = f"up to {ours['uno_flash'].max():,} bytes of flash and {ours['uno_ram'].max():,} of RAM"
     yield Claim(
-        "Each network fits an Uno, and runs there", "target", found, ours["runs_on_uno"].all()
+        "Each network fits an Uno, and runs there", "target", found, all(ours["runs_on_uno"])
     )
 
 
