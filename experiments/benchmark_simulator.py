@@ -42,7 +42,8 @@ OWN_NEURONS = [
     str(Path(__file__).parent / "common" / f"{name}.toml")
     for name in ("own_neuron", "noisy_lif", "noisy_izhikevich")
 ]
-NEURONS = ["srm_alpha", "lif", "izhikevich", "adex", *OWN_NEURONS]
+CONDUCTANCES = str(Path(__file__).parent / "neurons" / "conductances.toml")
+NEURONS = ["srm_alpha", "lif", "izhikevich", "adex", CONDUCTANCES, *OWN_NEURONS]
 #: Connections a network, and terminals a connection.
 SHAPES = {"dense": (97, 1), "sparse": (10, 1), "terminals": (20, 8)}
 TARGETS = ["cython", "cpp_standalone"]

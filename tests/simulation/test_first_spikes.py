@@ -206,7 +206,13 @@ def test_the_last_steps_count_on_either_side_of_the_longest_run_that_jumps(durat
 
 @pytest.mark.parametrize(
     ("model", "backend"),
-    [*((model, "compiled") for model in ("srm_alpha", "adex", "order matters")), ("lif", "brian2")],
+    [
+        *(
+            (model, "compiled")
+            for model in ("srm_alpha", "adex", "order matters", "conductances by sign")
+        ),
+        ("lif", "brian2"),
+    ],
 )
 def test_a_sample_with_gains_fires_as_a_network_with_those_weights(model, backend):
     networks, input_ms = random_case(model, 24, 1100 if model == "srm_alpha" else 100)

@@ -60,6 +60,8 @@ class Program:
     receive: list[str]
     #: Whether the inputs of one step act like one input with the sum of their weights.
     additive: bool
+    #: If not, but an input adds amounts that follow from its weight alone: the i of those ``x[i]``.
+    channels: list[int]
     #: One for each set of parameter values, or none unless all are linear.
     linear_forms: list[LinearForm]
     #: Whether single precision would put a time on the wrong side of an edge.
@@ -158,10 +160,11 @@ def _program(
         )
     receive, received = applied(on_input=code.on_input)
     block = new_block()
-    additive = add_the_weight(
+    changes = [
         after - Value(block, 0.0, {before: 1.0})
         for before, after in zip(state.values(), received, strict=True)
-    )
+    ]
+    additive = add_the_weight(changes)
     gain = [after.terms.get("w", 0.0) for after in received] if additive else None
     condition = block.value(code.threshold, "threshold")
     test = block.test(condition)
@@ -174,6 +177,7 @@ def _program(
         threshold=[*block.lines, f"return {test};"],
         receive=receive,
         additive=additive,
+        channels=[] if additive else _channels(changes, receive),
         timed=any(block.timed for block in blocks),
         weight_factor=1 / units.get("w", 1.0),
         handy_units={}
@@ -183,6 +187,17 @@ def _program(
         if centred and margin is not None and n_sets <= _MOST_LINEAR_SETS
         else [],
     )
+
+
+def _channels(changes: list[Value], lines: list[str]) -> list[int]:
+    """Return the places of the `changes`, or none if any reads the state, the time or noise."""
+    read = {name for change in changes for name in change.terms}
+    for line in reversed(lines):
+        if (defined := re.match(r"const Real (\w+) = (.*)", line)) and defined[1] in read:
+            read.update(re.findall(r"\w+", defined[2]))
+    if any(name in ("x", "n") or name.startswith("x[") for name in read):
+        return []
+    return [place for place, change in enumerate(changes) if change.terms or change.constant]
 
 
 def _handy_units(

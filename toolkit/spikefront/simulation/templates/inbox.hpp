@@ -1,12 +1,13 @@
 // The inputs that reach a block of samples within one window of steps, counted from each lane's clock.
 
 // A linear neuron skips most steps, and its windows are too short for sums to pay.
-constexpr bool SUMMED = ADDITIVE && !LINEAR;
-constexpr int WINDOW = SUMMED ? 64 : LINEAR ? 16 : 32;
+constexpr bool SUMMED = (ADDITIVE && !LINEAR) || SPLIT, OWN_WEIGHTS = GAINS || (SPLIT && SETS);
+constexpr int WINDOW = SUMMED && N_CHANNELS == 1 ? 64 : LINEAR ? 16 : 32;
 
 struct Arrival {
     Real step[VECTORS];
-    ByLane<GAINS> weight;
+    ByLane<OWN_WEIGHTS> weight;  // if SPLIT, the amount for one channel
+    int channel = 0;
     uint32_t terminal[NOISY];
 };
 
@@ -14,10 +15,10 @@ struct Arrival {
 // terminals. An input then costs one addition, and not a test in each step of its window.
 class SummedInbox {
     // Inputs that follow each other in `places` share a weight, in groups of this many.
-    static constexpr int GROUP = GAINS ? 1 : LANES / 2;
+    static constexpr int GROUP = OWN_WEIGHTS ? 1 : LANES / 2, ROW = N_CHANNELS * BLOCK;
 
-    Real sums[WINDOW + 1][VECTORS] = {};  // each set to zero again as it is delivered; the last fills up groups
-    std::vector<Whole> places;            // in `sums`
+    Real sums[WINDOW + 1][N_CHANNELS][VECTORS] = {};  // each set to zero again as it is delivered; the last fills up groups
+    std::vector<Whole> places;  // in `sums`
     std::vector<Scalar> weights;
 
   public:
@@ -28,17 +29,17 @@ class SummedInbox {
         Whole* const place = places.data();
         Scalar* const weight = weights.data();
         const Real lane = lane_numbers();
-        const Mask spare = __builtin_convertvector(lane, Mask) + WINDOW * BLOCK;
+        const Mask spare = __builtin_convertvector(lane, Mask) + WINDOW * ROW;
         size_t n_due = 0;
         for (int c = 0; c < count; ++c) {
             Real wait[VECTORS];
             EACH_VECTOR wait[v] = earlier(all[c].step[v] - now[v], splat(WINDOW));
             if (!any(earliest(wait) < WINDOW)) continue;
-            if (!GAINS) UNROLL for (int i = 0; i < BLOCK / GROUP; i += LANES) std::memcpy(weight + n_due / GROUP + i, &all[c].weight[0], sizeof(Real));
+            if (!OWN_WEIGHTS) UNROLL for (int i = 0; i < BLOCK / GROUP; i += LANES) std::memcpy(weight + n_due / GROUP + i, &all[c].weight[0], sizeof(Real));
             EACH_VECTOR {
-                const Mask at = __builtin_convertvector(wait[v] * BLOCK + (lane + Scalar(v * LANES)), Mask);
-                if (GAINS) keep_below(at, WINDOW * BLOCK, all[c].weight[v], weight + n_due);
-                n_due += keep_below(at, WINDOW * BLOCK, at, place + n_due);
+                const Mask at = __builtin_convertvector(wait[v] * ROW + (lane + Scalar(v * LANES + (SPLIT ? all[c].channel * BLOCK : 0))), Mask);
+                if (OWN_WEIGHTS) keep_below(at, WINDOW * ROW, all[c].weight[v], weight + n_due);
+                n_due += keep_below(at, WINDOW * ROW, at, place + n_due);
             }
             std::memcpy(place + n_due, &spare, GROUP * sizeof(Whole));
             n_due += -n_due % GROUP;
@@ -52,12 +53,17 @@ class SummedInbox {
 
     // Give the state `x` the inputs of `step`, which `s` holds in each lane.
     ALWAYS_INLINE void deliver(int step, Real s, Real (*x)[N_STATE], const Constants& k, const Noise* noise, const Real* now) {
-        EACH_VECTOR receive(x[v], k[v], noise[v], now[v] + s, sums[step][v]), sums[step][v] = Real{};
+        UNROLL for (int c = 0; c < N_CHANNELS; ++c) EACH_VECTOR {
+            if (SPLIT) x[v][CHANNELS[c]] += sums[step][c][v];
+            else receive(x[v], k[v], noise[v], now[v] + s, sums[step][c][v]);
+            sums[step][c][v] = Real{};
+        }
     }
 
     // Forget the inputs from `step` on.
     ALWAYS_INLINE void drop(int step) {
-        for (; step < WINDOW; ++step) EACH_VECTOR sums[step][v] = Real{};
+        for (; step < WINDOW; ++step)
+            for (auto& channel : sums[step]) EACH_VECTOR channel[v] = Real{};
     }
 };
 

@@ -26,7 +26,7 @@ struct Model {
 class Stepper {
     const Model& model;
     Constants k;
-    std::vector<Arrival> arrivals;
+    std::vector<Arrival> arrivals, parts;
     Inbox inbox;
     Watch& watch = *Watch::of_this_thread;
 
@@ -47,10 +47,11 @@ class Stepper {
         const Noise* const noise = block.noise;
         const Real never = splat(INFINITY), end = splat(model.n_steps);
         const Real alone_spike = splat(model.alone_spike);
-        const Arrival* const all = arrivals.data();
+        const Arrival* all = arrivals.data();
         Real now[VECTORS], x[VECTORS][N_STATE];
         EACH_VECTOR now[v] = end;
         for (int c = 0; c < count; ++c) EACH_VECTOR now[v] = smaller(all[c].step[v], now[v]);
+        if (SPLIT) split(count), all = parts.data(), count = parts.size();
         if (ALIKE) EACH_VECTOR {
             start(x[v], now[v]);
             const Mask early = alone_spike <= now[v];
@@ -112,6 +113,23 @@ class Stepper {
     }
 
   private:
+    // Make `parts`: an arrival for each channel that a terminal adds to.
+    void split(int count) {
+        parts.clear();
+        for (int c = 0; c < count; ++c) {
+            Real amounts[VECTORS][N_STATE] = {};
+            EACH_VECTOR if (OWN_WEIGHTS || !v) receive(amounts[v], k[v], Noise{}, Real{}, arrivals[c].weight[v]);
+            UNROLL for (int channel = 0; channel < N_CHANNELS; ++channel) {
+                Mask adds = {};
+                EACH_VECTOR adds |= amounts[v][CHANNELS[channel]] != 0;
+                if (!any(adds)) continue;
+                Arrival& part = parts.emplace_back(arrivals[c]);
+                part.channel = channel;
+                part.weight.set([&](int v) { return amounts[v][CHANNELS[channel]]; });
+            }
+        }
+    }
+
     inline void start(Real* x, Real now) const {
         EACH_VARIABLE x[i] = splat(model.alone[i]);
         if (LINEAR || model.n_alone == 1) return;
