@@ -119,7 +119,8 @@ def time_brian2(
         path = sf.cache_folder() / "benchmark" / f"trial-{key}.npz"
         if case.quick or not path.exists():
             path.parent.mkdir(exist_ok=True)
-            np.savez(path, **run(way[0], way[1], 1)._asdict())
+            spikes_ms, loop_s = run(way[0], way[1], 1)
+            np.savez(path, spikes_ms=spikes_ms, loop_s=loop_s)
         with np.load(path) as stored:
             return Timed(stored["spikes_ms"], float(stored["loop_s"]))
 
