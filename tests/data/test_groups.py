@@ -68,6 +68,18 @@ def test_subjects_decide_where_trials_cross_them(load, visits):
     assert data.groups_train.nunique() + data.groups_test.nunique() == 100
 
 
+def test_columns_go_by_one_name_or_number_as_well_as_by_a_list(write, visits):
+    path = write(visits.assign(ab=PATIENT % 3).to_csv(index=False))
+    data = load_dataset(path, target=5, drop="ab")
+    assert (list(data.X_train), data.y_train.name) == (list("abcd"), "y")
+    assert list(load_dataset(path, "y", drop=[1, 6]).X_train) == list("bcd")
+
+
+def test_a_group_is_not_silently_parted_by_row(load, visits):
+    with pytest.raises(DataError, match=r"--by-row.*--group"):
+        load(visits.assign(ward=PATIENT), group="ward", by_row=True)
+
+
 def test_stops_where_groups_are_unclear_or_too_few(load, visits):
     with pytest.raises(DataError, match=r"too few groups.*--group.*--by-row"):
         load(visits.assign(patient_id=1))

@@ -1,6 +1,6 @@
 """Frozen, checked records: settings, and the parts of stored files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
 import pydantic
@@ -59,6 +59,13 @@ class Part(Record):
                 "import its class first."
             )
         return found(**stored)
+
+
+def several(given: Any) -> Any:
+    """Let one value stand for a list of one, and None for an empty one."""
+    if given is None:
+        return ()
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def held_as(read: Callable[[Any], Any], write: Callable[[Any], Any]) -> Any:

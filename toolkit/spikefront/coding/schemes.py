@@ -16,6 +16,7 @@ from spikefront.coding.columns import as_table, numbers, typed
 from spikefront.coding.rounding import rounded
 from spikefront.coding.summary import ColumnSummary
 from spikefront.errors import SpikefrontError, suggestion
+from spikefront.records import several
 
 Floats = NDArray[np.float64]
 #: A suffix for the input's name, rising knots, and a level from 0 to 1 at each knot.
@@ -24,12 +25,8 @@ Curve = tuple[str, Floats, Floats]
 Scheme = Callable[[Floats], list[Curve]]
 
 
-def _several(schemes: Any) -> Any:
-    return [schemes] if isinstance(schemes, str) or callable(schemes) else schemes
-
-
 #: A setting that holds names in `SCHEMES` or functions like them. A single one needs no brackets.
-Schemes = Annotated[tuple[str | Scheme, ...], pydantic.BeforeValidator(_several)]
+Schemes = Annotated[tuple[str | Scheme, ...], pydantic.BeforeValidator(several)]
 
 #: Only the commonest categories of a column get inputs; the rest count as "any other".
 MOST_CATEGORIES = 64
@@ -114,7 +111,7 @@ def fit_coding(
     >>> fit_coding([[0.0], [10.0]]).apply([[1.0], [99.0]]).round(1).tolist()
     [[0.0, 0.6], [0.0, 6.0]]
     """
-    given = _several(schemes)
+    given = several(schemes)
     if not given:
         raise SpikefrontError(f"Give at least one coding: {', '.join(SCHEMES)}.")
     for scheme in given:

@@ -94,7 +94,9 @@ def load_dataset(
     >>> load_dataset("gestures").X_train
     <Signals: 300 samples, 2 channels>
     """
-    table = Table(data, [] if target is None else [target], options := Reading(**reading))
+    if by_row and group is not None:
+        raise DataError("--by-row would part the rows that --group keeps together. Give one.")
+    table = Table(data, [] if target is None else [str(target)], options := Reading(**reading))
     roles = Roles.named(table, target, keep, drop, group)
     found = find_recordings(table, roles)
     X, y, ids, notes = own = _signals(table, found, roles) if found else _rows(table, roles)

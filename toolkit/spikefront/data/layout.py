@@ -13,7 +13,7 @@ import pydantic
 
 from spikefront.data.cells import is_gap, is_number, is_word, plain_number
 from spikefront.data.names import is_made_up, made_up_name, name_key
-from spikefront.records import Record
+from spikefront.records import Record, several
 
 # In order of precedence: a comma in a file of semicolons is a decimal mark.
 _DELIMITERS = "\t;|,"
@@ -32,10 +32,6 @@ Row = list[str]
 Reader = Callable[[str], Iterator[tuple[int, Row]]]
 
 
-def _several(given: Any) -> Any:
-    return (given,) if isinstance(given, str) else given or ()
-
-
 class Reading(Record):
     """What the user says about a file. What is None is worked out from the file."""
 
@@ -47,9 +43,9 @@ class Reading(Record):
     label_case: Literal["keep", "merge"] | None = None
     form: Literal["table", "wide", "long", "events"] | None = None
     # The columns of a long table, or of events.
-    sample: Annotated[tuple[str, ...], pydantic.BeforeValidator(_several)] = ()
+    sample: Annotated[tuple[str, ...], pydantic.BeforeValidator(several)] = ()
     time: str | None = None
-    channel: Annotated[tuple[str, ...], pydantic.BeforeValidator(_several)] = ()
+    channel: Annotated[tuple[str, ...], pydantic.BeforeValidator(several)] = ()
     time_axis: Literal[1, 2] | None = None  # of an array
 
 

@@ -11,6 +11,7 @@ from spikefront.data.identifiers import grouping, is_identifier, may_identify, r
 from spikefront.data.names import is_made_up, listed
 from spikefront.data.table import Table
 from spikefront.errors import DataError
+from spikefront.records import several
 
 _FEWEST_COPIED_ROWS = 20
 
@@ -33,9 +34,9 @@ class Roles(NamedTuple):
         group: str | None,
     ) -> Self:
         """Find the columns of the options in a table."""
-        label, grouping = (None if name is None else table.chosen(name) for name in (target, group))
-        kept, dropped = (frozenset(map(table.chosen, names)) for names in (keep, drop))
-        return cls(label, kept, dropped, grouping)
+        label, ties = (None if name is None else table.chosen(name) for name in (target, group))
+        kept, dropped = (frozenset(map(table.chosen, several(names))) for names in (keep, drop))
+        return cls(label, kept, dropped, ties)
 
     def check(self, table: Table, label: int) -> None:
         """Refuse two roles for one column."""

@@ -65,8 +65,9 @@ class Table:
             raise DataError(f"{self.name}: columns {places} are all named {name!r}. Rename them.")
         return found[0]
 
-    def chosen(self, name: str) -> int:
+    def chosen(self, given: str | int) -> int:
         """Find a column that the user gave by name, or by its number counting from 1."""
+        name = str(given)
         is_place = not self.has(name) and name.isdecimal() and 1 <= int(name) <= len(self.names)
         return int(name) - 1 if is_place else self.position(name)
 

@@ -1,6 +1,6 @@
 """What a search can minimise."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -11,6 +11,7 @@ from spikefront.classifier import Task
 from spikefront.classifier.sizes import SIZES
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.network import Network
+from spikefront.records import several
 from spikefront.simulation.spikes import Spikes
 
 #: A name in `OBJECTIVES`, or a function of a network.
@@ -29,8 +30,7 @@ OBJECTIVES = {
 
 def complete(objectives: Any, fit: str, size: str) -> tuple[Objective, ...]:
     """Return checked objectives: a measure of fit, then others; by default `fit` and `size`."""
-    several = isinstance(objectives, Iterable) and not isinstance(objectives, str)
-    given: list[Any] = list(objectives) if several else [objectives]
+    given = list(several(objectives))
     for objective in given:
         if not callable(objective) and objective not in tuple(OBJECTIVES):
             raise SpikefrontError(
