@@ -14,7 +14,7 @@ from deap import tools
 import spikefront as sf
 from spikefront import thread_warnings
 from spikefront.equations.brian import brian2_session
-from spikefront.learning.randomness import SeededDeap
+from spikefront.seeded_deap import SeededDeap
 
 
 def in_another_thread(function, *arguments):

@@ -1,4 +1,4 @@
-"""The smallest spiking networks that classify a table, for any neuron written as Brian2 equations.
+"""The smallest spiking networks that classify tables or signals, for any neuron in Brian2's terms.
 
 The public names are listed in ``__init__.pyi`` and imported on first use.
 """

@@ -26,7 +26,7 @@ class ModelError(SpikefrontError):
 
 
 class DataError(SpikefrontError):
-    """A table cannot be read or classified."""
+    """Samples cannot be read or classified."""
 
 
 class FormatError(SpikefrontError):

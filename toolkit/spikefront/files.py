@@ -28,6 +28,13 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def remove_drafts(*folders: Path) -> None:
+    """Remove the files that `replacing` was writing when its process was killed."""
+    for folder in folders:
+        for draft in list(folder.glob(".draft-*")):
+            draft.unlink()
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with replacing(path) as draft:

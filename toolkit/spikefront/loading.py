@@ -1,8 +1,6 @@
 """Read a stored classifier of any kind."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import spikefront.fuzzy.classifier
 import spikefront.signals.classifier  # noqa: F401 (a kind is known once its class is defined)
@@ -12,9 +10,4 @@ from spikefront.classifier.classifier import NETWORK_FILE, Classifier
 def load(path: str | Path) -> Classifier:
     """Return the classifier in a ``network.json`` file. Nothing in the file is ever run as code."""
     with NETWORK_FILE.reading(path) as content:
-        return classifier_from_dict(content)
-
-
-def classifier_from_dict(content: Mapping[str, Any]) -> Classifier:
-    """Return the classifier whose ``to_dict`` gave `content`."""
-    return Classifier.of(dict(content))
+        return Classifier.of(content)

@@ -1,4 +1,4 @@
-"""The one kind of progress bar."""
+"""The progress bar of searches and comparisons."""
 
 import sys
 from typing import Any

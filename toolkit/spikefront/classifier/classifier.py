@@ -107,11 +107,6 @@ class Classifier(Part):
         return [*self.coding.names, *hidden, *self.readout.output_names([*map(str, self.classes)])]
 
     @property
-    def marks_ms(self) -> list[tuple[str, float]]:
-        """Each class with the time at which a single output fires for it, if it has one."""
-        return list(zip(map(str, self.classes), self.readout.marks_ms, strict=False))
-
-    @property
     def models(self) -> list[Model]:
         """The neuron model, then the synapse models."""
         return [self.neuron, *(model for pathway in self.pathways for model in pathway.models)]

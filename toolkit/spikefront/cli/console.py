@@ -45,7 +45,7 @@ def run_plainly(command: Callable[[], None]) -> int:
     except SpikefrontError as error:
         note(f"error: {error}")
     except MemoryError:
-        note("error: Out of memory. Try fewer rows, a smaller --population or fewer --jobs.")
+        note("error: Out of memory. Try fewer samples, a smaller --population or fewer --jobs.")
     except OSError as error:
         _drop_unwritten_output()
         place = f"{error.filename}: " if error.filename else ""

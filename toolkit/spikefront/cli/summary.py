@@ -5,10 +5,10 @@ from pathlib import Path
 
 from spikefront.classifier.tolerance import in_words
 from spikefront.data import Dataset
-from spikefront.data.names import counted
 from spikefront.evolution import Front, Method
 from spikefront.runs.results import REPORT_NAME, RULES_NAME, listing
 from spikefront.samples import noun
+from spikefront.words import counted
 
 _MOST_ROWS = 40
 _MOST_RULE_LINES = 60

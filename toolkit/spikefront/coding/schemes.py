@@ -8,8 +8,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pydantic
-from numpy.typing import NDArray
 
+from spikefront.arrays import Floats
 from spikefront.coding.categories import MISSING, learn_categories, matched, spellings, synonyms
 from spikefront.coding.channels import Channel, Coding
 from spikefront.coding.columns import as_table, numbers, typed
@@ -18,7 +18,6 @@ from spikefront.coding.summary import ColumnSummary
 from spikefront.errors import SpikefrontError, suggestion
 from spikefront.records import several
 
-Floats = NDArray[np.float64]
 #: A suffix for the input's name, rising knots, and a level from 0 to 1 at each knot.
 Curve = tuple[str, Floats, Floats]
 #: Makes curves from a feature's known training values, rounded, of which at least two differ.

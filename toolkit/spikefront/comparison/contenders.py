@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
+from spikefront.arrays import Places
 from spikefront.classifier.tolerance import tolerance
 from spikefront.comparison.baselines import count_weights
-from spikefront.comparison.folds import Fold, Places
+from spikefront.comparison.folds import Fold
 from spikefront.errors import SpikefrontError
 from spikefront.estimators.base import FrontClassifier
 from spikefront.evolution import Method, evolve

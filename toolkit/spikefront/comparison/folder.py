@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from spikefront import documents
+from spikefront import documents, files
 from spikefront.comparison.contenders import Fit
 from spikefront.errors import FormatError
 from spikefront.runs.claiming import claim, deletable, give_up
@@ -47,8 +47,7 @@ class FitFolder:
         self._lock = claim(path, plan)
 
     def __enter__(self) -> Self:
-        for draft in [*self._path.glob(".draft-*"), *self._path.glob("fits/.draft-*")]:
-            draft.unlink()
+        files.remove_drafts(self._path, self._path / "fits")
         return self
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:

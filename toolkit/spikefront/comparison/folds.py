@@ -6,15 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import check_cv
 
 from spikefront import limits
-from spikefront.arrays import Bools
+from spikefront.arrays import Bools, Places
 from spikefront.errors import DataError, SpikefrontError, check_whole
 from spikefront.intervals import Estimate, error_interval, independent, over_folds
-
-Places = NDArray[np.intp]
 
 
 class Fold(NamedTuple):

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from spikefront import thread_warnings
+from spikefront.arrays import Places
 from spikefront.coding.columns import from_any_frame
 from spikefront.coding.labels import number_classes
 from spikefront.comparison.baselines import baseline_table, baselines_for
 from spikefront.comparison.contenders import Contender, Fit, Labelled, Ordinary, Spiking, contender
 from spikefront.comparison.folder import FitFolder, Key, Plan
-from spikefront.comparison.folds import Fold, Places, make_design
+from spikefront.comparison.folds import Fold, make_design
 from spikefront.comparison.summary import Comparison
 from spikefront.errors import DataError, SpikefrontError, check_whole
 from spikefront.holdout import find_groups

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from spikefront.intervals import ALPHA
+from spikefront.words import one_line
 
 if TYPE_CHECKING:
     from spikefront.comparison.summary import Comparison
@@ -37,7 +38,7 @@ def cells(found: "Comparison") -> pd.DataFrame:
 
     table = pd.DataFrame(
         {
-            "method": list(map(_one_line, rows["method"])),
+            "method": list(map(one_line, rows["method"])),
             "error, %": column("error", "{:.1f}", 100, ends=True),
             "difference": column("difference", "{:+z.1f}", 100, ends=True),
             "ideal chip, %": column("ideal_error", "{:.1f}", 100),
@@ -58,7 +59,7 @@ def sentences(found: "Comparison") -> Iterator[str]:
         if pair["measure"] == "error" or pair["verdict"] != NOISE:
             yield _verdict(pair)
     for name in rows["method"][rows["error_high"] >= design.guess_error]:
-        yield f"{_one_line(name)} is not clearly better than always naming the commonest class."
+        yield f"{one_line(name)} is not clearly better than always naming the commonest class."
     grouped = "" if design.groups is None else f" in {design.n_groups:,} groups, each kept whole"
     notes = [
         f"Means over {len(design.folds)} folds of {len(design.tested):,} samples{grouped}, with "
@@ -109,7 +110,7 @@ def latex(found: "Comparison") -> str:
 
 
 def _verdict(pair: Any) -> str:
-    names = f"{_one_line(pair['method'])} against {_one_line(pair['against'])}"
+    names = f"{one_line(pair['method'])} against {one_line(pair['against'])}"
     if pair["verdict"] == NOISE:
         many = " of so many comparisons" if pair["p"] < ALPHA else ""
         return f"{names}: the difference in error is {NOISE}{many}."
@@ -118,7 +119,3 @@ def _verdict(pair: Any) -> str:
     return (
         f"{names}: the {pair['measure']} is {pair['verdict']} by {by} (p = {pair['p_holm']:.2g})."
     )
-
-
-def _one_line(name: str) -> str:
-    return " ".join("".join(mark if mark.isprintable() else " " for mark in name).split())

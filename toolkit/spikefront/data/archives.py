@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.data.cells import is_gap, plain_number
-from spikefront.data.names import counted, listed, name_key
+from spikefront.data.names import name_key
 from spikefront.errors import DataError, LimitError
 from spikefront.signals import Events, Signals
+from spikefront.words import counted, listed
 
 TS = re.compile(
     r"(\s*[#%][^\r\n]*)*+\s*@(problemname|timestamps|missing|univariate|dimension|equal|class)",
@@ -27,14 +28,14 @@ _SYNONYMS = {"label": "y", "labels": "y", "lengths": "length"}
 _PART = re.compile(r"(.+)_(train|test)|(train|test)_(.+)")
 
 
-class Part(NamedTuple):
+class Described(NamedTuple):
     """Samples, and what is known of each under the name of a column."""
 
     samples: Signals | Events
     columns: dict[str, Any]
 
 
-def read_ts(name: str, text: str) -> Part:
+def read_ts(name: str, text: str) -> Described:
     """Read a line for each sample: its channels and then its label, with colons between them."""
     lines = (
         (f"{name}, line {number}", line.strip())
@@ -79,10 +80,10 @@ def read_ts(name: str, text: str) -> Part:
     if not samples:
         raise DataError(f"{name} has no samples after a line @data.")
     with naming(name):
-        return Part(Signals(samples), {LABEL: labels} if has_labels else {})
+        return Described(Signals(samples), {LABEL: labels} if has_labels else {})
 
 
-def read_arrays(name: str, content: bytes, time_axis: int | None) -> list[Part]:
+def read_arrays(name: str, content: bytes, time_axis: int | None) -> list[Described]:
     """Return the samples of a ``.npz`` or ``.npy`` file: all of them, or for training and tests."""
     try:
         loaded = np.load(io.BytesIO(content), allow_pickle=False)
@@ -137,7 +138,7 @@ def _readings(where: str, channel: str) -> NDArray[np.float64]:
         raise DataError(f"{where}: {word!r:.40} is not a number. Write ? for a gap.") from None
 
 
-def _part(own: Mapping[str, Any], shared: Mapping[str, Any], time_axis: int | None) -> Part:
+def _part(own: Mapping[str, Any], shared: Mapping[str, Any], time_axis: int | None) -> Described:
     y = own.get("y")
     if y is not None and (y := y[:, 0] if y.shape[1:] == (1,) else y).ndim != 1:
         raise DataError(f"y has the shape {y.shape}. Give one label a sample, as with y.argmax(1).")
@@ -166,7 +167,7 @@ def _part(own: Mapping[str, Any], shared: Mapping[str, Any], time_axis: int | No
         classes = shared.get("classes", np.empty(0)).ravel()
         are_places = y.dtype.kind in "iu" and np.isin(y, np.arange(len(classes))).all()
         columns[LABEL] = (classes[y] if are_places else y).astype(str)
-    return Part(samples, columns)
+    return Described(samples, columns)
 
 
 def _series(X: NDArray[Any], lengths: Any, names: Any, time_axis: int | None) -> Signals:

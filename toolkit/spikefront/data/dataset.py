@@ -14,7 +14,6 @@ from spikefront.data.features import find_columns, open_samples, typed_features
 from spikefront.data.identifiers import grouping
 from spikefront.data.labels import labels_for_test, training_labels
 from spikefront.data.layout import Reading
-from spikefront.data.names import counted, listed
 from spikefront.data.recordings import Recordings, find_recordings, identifiers, read_recordings
 from spikefront.data.selection import Roles, choose_features, copies_of_label
 from spikefront.data.source import Source
@@ -23,6 +22,7 @@ from spikefront.errors import DataError
 from spikefront.holdout import Split, find_groups, given_split, held_out_quarter, split_by_group
 from spikefront.intervals import error_interval, independent
 from spikefront.samples import joined, noun
+from spikefront.words import counted, listed
 
 #: Two files whose times between readings differ by more than this share have different rates.
 _SAME_RATE = 0.05

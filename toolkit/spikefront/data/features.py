@@ -12,13 +12,13 @@ from spikefront.coding import Coding, Encoder, category_key
 from spikefront.data.cells import MISSING
 from spikefront.data.columns import as_numbers, as_text
 from spikefront.data.layout import Reading
-from spikefront.data.names import counted, listed
 from spikefront.data.recordings import Wanted, read_recordings
 from spikefront.data.selection import Roles
 from spikefront.data.source import Source
 from spikefront.data.table import Table
 from spikefront.errors import DataError
 from spikefront.signals import EventCoding, SeriesCoding
+from spikefront.words import counted, listed
 
 
 class Unlabelled(NamedTuple):

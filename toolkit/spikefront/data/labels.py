@@ -11,9 +11,9 @@ from spikefront import limits
 from spikefront.coding import category_key
 from spikefront.data.cells import is_number
 from spikefront.data.columns import as_numbers, as_text, category_words, is_numeric
-from spikefront.data.names import listed
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
+from spikefront.words import listed
 
 _ADVICE = "Name the column of classes with --target"
 _MOST_FRACTIONAL_CLASSES = 20

@@ -15,12 +15,13 @@ from spikefront.arrays import Bools, Floats
 from spikefront.data.archives import naming
 from spikefront.data.columns import as_numbers, as_text, is_numeric
 from spikefront.data.identifiers import words_of
-from spikefront.data.names import counted, name_key
+from spikefront.data.names import name_key
 from spikefront.data.table import Table, holds_numbers
 from spikefront.errors import DataError
 from spikefront.samples import named_events
 from spikefront.signals import Events, Signals
 from spikefront.simulation.drive import starts_of
+from spikefront.words import counted
 
 _NUMBERED = r"( ?(id|no|nr|num|number|index|name))?"
 SAMPLE_NAME = re.compile(rf"(sample|series|trial|recording|sequence|instance|segment){_NUMBERED}")
@@ -32,7 +33,7 @@ TIME_NAME = re.compile(
 _MS = {"s": 1e3, "sec": 1e3, "seconds": 1e3, "us": 1e-3, "µs": 1e-3, "μs": 1e-3, "ns": 1e-6}
 #: Gaps may make the series so many times as long as their rows.
 _MOST_STRETCH = 10
-#: So many samples of events that never overlap are timed by the clock of a whole session.
+#: So many samples of events that never overlap are timed by one clock that ran through all.
 _FEWEST_IN_TURN = 12
 
 

@@ -13,11 +13,12 @@ from spikefront.data.columns import as_numbers, as_text, is_numeric
 from spikefront.data.identifiers import is_identifier, names_subjects, reason_to_leave
 from spikefront.data.layout import LABEL_NAMES
 from spikefront.data.long import CHANNEL_NAME, SAMPLE_NAME, TIME_NAME, Long, named
-from spikefront.data.names import counted, listed, name_key
+from spikefront.data.names import name_key
 from spikefront.data.selection import Roles
 from spikefront.data.table import Table
 from spikefront.errors import DataError
 from spikefront.signals import Events, Signals
+from spikefront.words import counted, listed
 
 _ARCHIVE_NAME = re.compile(r".*(_train|_test|\.tsv)(\.\w+)*", re.IGNORECASE)
 #: With fewer steps, rows are taken for a table unless an option says otherwise.

@@ -8,10 +8,11 @@ import pandas as pd
 from spikefront.data.cells import is_number
 from spikefront.data.columns import StrayWordError, as_numbers, as_text, category_words, is_numeric
 from spikefront.data.identifiers import grouping, is_identifier, may_identify, reason_to_leave
-from spikefront.data.names import is_made_up, listed
+from spikefront.data.names import is_made_up
 from spikefront.data.table import Table
 from spikefront.errors import DataError
 from spikefront.records import several
+from spikefront.words import listed
 
 _FEWEST_COPIED_ROWS = 20
 

@@ -17,12 +17,13 @@ import charset_normalizer
 import pandas as pd
 
 from spikefront import limits, thread_warnings
-from spikefront.data.archives import TS, Part, read_arrays, read_ts
+from spikefront.data.archives import TS, Described, read_arrays, read_ts
 from spikefront.data.builtin import BUILT_IN, built_in
 from spikefront.data.layout import Reading
-from spikefront.data.names import listed, name_key
+from spikefront.data.names import name_key
 from spikefront.errors import DataError, SpikefrontError
 from spikefront.signals import Events, Signals
+from spikefront.words import listed
 
 # What spreadsheets write, by precedence. Free to rank, a detector misreads tables of few words.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -63,7 +64,7 @@ def open_source(data: str | Path, expected: Sequence[str], reading: Reading) -> 
         problem = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise DataError(f"{data} is damaged or cannot be read: {problem}.") from error
     if str(data) in BUILT_IN:
-        if isinstance(content := built_in(str(data)), Part):
+        if isinstance(content := built_in(str(data)), Described):
             return _of_signals(str(data), reading, content)
         return Source(str(data), content, reading, kind="built-in")
     problem = "not a regular file" if path.exists() else "no such file"
@@ -87,7 +88,9 @@ def _unpacked(path: Path) -> bytes:
         return bytes(file.read())
 
 
-def _of_signals(name: str, reading: Reading, part: Part, test: Part | None = None) -> Source:
+def _of_signals(
+    name: str, reading: Reading, part: Described, test: Described | None = None
+) -> Source:
     # The first column keeps a sample with no label from being a blank line.
     columns = pd.DataFrame(part.columns, pd.RangeIndex(len(part.samples), name="#"))
     as_written = reading.replace(quote="double", header=1, decimal=None)

@@ -14,9 +14,10 @@ from pandas.api.types import infer_dtype
 from spikefront import limits, thread_warnings
 from spikefront.data.cells import MISSING
 from spikefront.data.layout import OPEN_QUOTE, Reading, find_layout, find_quoting, records
-from spikefront.data.names import counted, listed, name_key
+from spikefront.data.names import name_key
 from spikefront.data.source import Source, open_source
 from spikefront.errors import DataError, suggestion
+from spikefront.words import counted, listed
 
 
 class Table:

@@ -73,7 +73,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         super().__init_subclass__(**more)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Search on a table, in which columns may hold text and values may be missing."""
+        """Search on training samples. A table may hold text, and values may be missing."""
         method = self._settings()
         X = self._checked(X, reset=True, y=y)
         y = column_or_1d(np.asarray(y), warn=True)  # It would make floats of pandas' Int64.
@@ -110,12 +110,12 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return copy.copy(self)._using(self.result_.choose(**most) if row is None else int(row))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the class of each row."""
+        """Return the class of each sample."""
         check_is_fitted(self)
         return np.asarray(self.classes_[self.classifier_.decide(self._checked(X)).label])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return the probability of each class for each row."""
+        """Return the probability of each class for each sample."""
         check_is_fitted(self)
         return self.classifier_.predict_proba(self._checked(X))
 

@@ -1,4 +1,4 @@
-"""Ordinary models that label made-up rows. They take no part in any prediction."""
+"""Ordinary models that label made-up rows, and help to calibrate. No classifier holds them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,12 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront import thread_warnings
-from spikefront.arrays import Floats
+from spikefront.arrays import Floats, Places
 from spikefront.classifier.training import TrainingSet, place_in_class
 from spikefront.coding import fit_coding
 from spikefront.coding.readouts import softmin
 
-Numbers = NDArray[np.intp]
 #: From inputs to log-odds, up to a factor: (rows, classes).
 Member = Callable[[Any], Floats]
 
@@ -56,7 +55,7 @@ class Committee:
     def _inputs(self, table: pd.DataFrame) -> NDArray[np.float32]:
         return np.asarray((self._coding.apply(table) - self._centre) / self._scale, np.float32)
 
-    def _fitted(self, known: Any, labels: Numbers, n_trees: int) -> list[Member]:
+    def _fitted(self, known: Any, labels: Places, n_trees: int) -> list[Member]:
         # Slow to import, and prediction needs none.
         from sklearn.ensemble import ExtraTreesClassifier
         from sklearn.exceptions import ConvergenceWarning
@@ -95,7 +94,7 @@ def mixed(opinions: Floats, share: Floats) -> Floats:
     return np.asarray(softmin(-(opinions @ share).T).T, float)
 
 
-def shares(opinions: Floats, labels: Numbers) -> Floats:
+def shares(opinions: Floats, labels: Places) -> Floats:
     """Return the factors for `mixed` with the least cross-entropy, drawn a little towards 0."""
     from scipy.optimize import minimize
 

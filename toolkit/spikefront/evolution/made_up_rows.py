@@ -10,16 +10,14 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from spikefront.arrays import Floats
+from spikefront.arrays import Floats, Places
 from spikefront.classifier.training import TrainingSet
 from spikefront.coding.columns import is_text, numbers
 from spikefront.coding.schemes import MOST_CATEGORIES
 from spikefront.evolution.committee import Committee
 from spikefront.settings import setting
 
-Numbers = NDArray[np.intp]
 Augment = Annotated[
     bool, setting("Whether a small table may be filled up with made-up rows, against overfitting.")
 ]
@@ -47,7 +45,7 @@ def rows_wanted(n_features: int) -> int:
     return int(np.clip(100 * n_features, 2500, 8000))
 
 
-def is_truth_table(table: pd.DataFrame, labels: Numbers) -> bool:
+def is_truth_table(table: pd.DataFrame, labels: Places) -> bool:
     """Whether the rows give one class to each combination of the features' values, as XOR's do.
 
     Such a table leaves nothing to generalise to, and made-up rows could only outvote it.
@@ -94,7 +92,7 @@ def filled(
 
 
 def made_up_rows(
-    table: pd.DataFrame, labels: Numbers, count: int, rng: np.random.Generator
+    table: pd.DataFrame, labels: Places, count: int, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Return `count` rows: each a real one, moved part of the way to another, and with noise."""
     rows = np.resize(rng.permutation(len(table)), count)
@@ -114,7 +112,7 @@ def made_up_rows(
     return pd.DataFrame(columns)
 
 
-def _labelled(odds: Floats, rng: np.random.Generator) -> tuple[Numbers, Numbers, Floats]:
+def _labelled(odds: Floats, rng: np.random.Generator) -> tuple[Places, Places, Floats]:
     """Return as many rows, labels and weights, which on average give each class its `odds`.
 
     A row in doubt stands twice: with its likeliest class, and with one drawn from the others.
@@ -130,7 +128,7 @@ def _labelled(odds: Floats, rng: np.random.Generator) -> tuple[Numbers, Numbers,
     return kept.nonzero()[0][: len(rows)], labels[kept][: len(rows)], weights[kept][: len(rows)]
 
 
-def _spread(values: Floats, labels: Numbers) -> float:
+def _spread(values: Floats, labels: Places) -> float:
     """Return the deviation within classes, or less where a few far values inflate it."""
     known = ~np.isnan(values)
     values, labels = values[known], labels[known]

@@ -8,7 +8,7 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
-from spikefront.learning.randomness import SeededDeap, fitness_class
+from spikefront.seeded_deap import SeededDeap, fitness_class
 
 Genes = TypeVar("Genes")
 Scores = NDArray[np.float64]

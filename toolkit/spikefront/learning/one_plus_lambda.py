@@ -8,8 +8,8 @@ import numpy as np
 from deap import cma
 from numpy.typing import NDArray
 
-from spikefront.learning.randomness import SeededDeap, fitness_class
 from spikefront.network import Network, Population
+from spikefront.seeded_deap import SeededDeap, fitness_class
 
 #: DEAP counts a tie as a success, so on a plateau its mutations would grow until they overflow.
 _MOST_GROWTH = 10.0

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, groupby
 
+from spikefront.words import one_line
+
 #: Of a longer name, only so many letters at each end are looked at.
 _MOST_LETTERS = 200
 
@@ -34,7 +36,7 @@ def shortened(labels: Iterable[object], most: int = 34) -> list[str]:
     >>> shortened([f"Invasive {kind} carcinoma, grade 1" for kind in ("ductal", "lobular")], 24)
     ['Invasive ductal…grade 1', 'Invasive lobular…grade 1']
     """
-    texts = [_one_line(str(label)) for label in labels]
+    texts = [one_line(str(label)) for label in labels]
     if longest(texts) <= most:
         return texts
     ahead = defaultdict(set)
@@ -51,12 +53,6 @@ def shortened(labels: Iterable[object], most: int = 34) -> list[str]:
         for number, text in enumerate(own, start=1)
     }
     return [shown[text] for text in texts]
-
-
-def _one_line(text: str) -> str:
-    if not text.isprintable():
-        text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return " ".join(text.split())
 
 
 def _cut(text: str, forks: list[int], most: int) -> str:

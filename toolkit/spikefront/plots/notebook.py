@@ -15,6 +15,7 @@ from spikefront.plots.memberships import plot_memberships
 from spikefront.plots.names import shortened
 from spikefront.plots.network import plot_network
 from spikefront.plots.style import number, png
+from spikefront.words import counted
 
 _MOST_NETWORKS = 10
 _MOST_CLASSES = 8
@@ -56,6 +57,6 @@ def front_card(front: Front, chosen: int | None = None, name: str = "Front") -> 
     table[""] = [", ".join(own) for own in marks(front, chosen)]
     regular = table.index % -(-len(table) // _MOST_NETWORKS) == 0
     shown = table[regular | table[""].astype(bool) | (table.index == table.index[-1])]
-    heading = f"{name}: {len(table)} network{'s' * (len(table) > 1)}"
+    heading = f"{name}: {counted(len(table), 'network')}"
     heading += f", of which {len(shown)} are listed" * (len(shown) < len(table))
     return card(heading, shown, partial(plot_front, front, chosen=chosen))

@@ -1,4 +1,4 @@
-"""Find and lock a folder in which a run overwrites nobody's work."""
+"""Find and lock a folder in which a run or a comparison overwrites nobody's work."""
 
 import os
 import sys

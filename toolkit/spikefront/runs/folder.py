@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from spikefront import documents
+from spikefront import documents, files
 from spikefront.errors import FormatError
 from spikefront.evolution import Front
 from spikefront.runs import results
@@ -51,8 +51,7 @@ class RunFolder:
         self._searches: Searches | None = None
 
     def __enter__(self) -> Self:
-        # A kill leaves the file that was being written.
-        self._remove(".draft-*", "networks/.draft-*", "checkpoints/.draft-*")
+        files.remove_drafts(self.path, self.path / "networks", self._checkpoints)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -115,10 +114,10 @@ class RunFolder:
             self._is_longer = False
 
     def _store(self, fronts: dict[int, Front], finished: bool) -> Front:
-        front = Front.merged(list(fronts.values()))
         if self.run.n_runs == 1:
             (front,) = fronts.values()
         else:  # An interrupted run may lack some of its searches, which must keep their numbers.
+            front = Front.merged(list(fronts.values()))
             numbers = dict(enumerate(seed - self.run.seed for seed in fronts))
             table, history = (
                 rows.assign(run=rows["run"].map(numbers)) for rows in (front.table, front.history)
@@ -130,7 +129,8 @@ class RunFolder:
             front = front.scored(*rows)
         front = replace(front, tolerance=front.chosen.tolerance(*rows))
         # In this order, a crash leaves files missing, which are made again, and none out of date.
-        self._remove(*results.DERIVED)
+        for path in [path for pattern in results.DERIVED for path in self.path.glob(pattern)]:
+            path.unlink()
         results.store_front(self.path, front, finished)
         return front
 
@@ -151,8 +151,3 @@ class RunFolder:
 
     def _checkpoint(self, seed: int) -> Path:
         return self._checkpoints / f"seed-{seed}.json"
-
-    def _remove(self, *patterns: str) -> None:
-        for pattern in patterns:
-            for path in list(self.path.glob(pattern)):
-                path.unlink()

@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from spikefront import documents, files
-from spikefront.classifier.classifier import from_version_1
+from spikefront import documents, files, loading  # noqa: F401 (makes every kind known)
+from spikefront.classifier.classifier import Classifier, from_version_1
 from spikefront.evolution import Front
-from spikefront.loading import classifier_from_dict
 from spikefront.runs.spreadsheets import write_csv
 
 
@@ -59,7 +58,7 @@ def read_front(folder: str | Path) -> Front:
     """Return the front in a run folder, with its classifiers and the history of its search."""
     with FRONT_FILE.reading(Path(folder, FRONT_NAME)) as content:
         return Front(
-            [classifier_from_dict(stored) for stored in content["classifiers"]],
+            list(map(Classifier.of, content["classifiers"])),
             pd.DataFrame(content["table"]),
             tuple(content["objectives"]),
             content["n_rows"],

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from spikefront.errors import SpikefrontError
 from spikefront.evolution.genome import Expressed, Genome
-from spikefront.learning.randomness import SeededDeap
 from spikefront.network import Network, Population
+from spikefront.seeded_deap import SeededDeap
 
 CONNECTION_BITS = 4
 WEIGHT_BITS = 10

@@ -4,14 +4,11 @@ A new connection has weight 0, so the network behaves as before until it is refi
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spikefront.arrays import Floats, Steps
+from spikefront.arrays import Floats, Numbers, Steps
 from spikefront.evolution.sparse.landscape import Landscape, Point
 from spikefront.learning.gradient import spikes_of
 from spikefront.network import Network, Population
-
-Numbers = NDArray[np.integer]
 
 _CANDIDATES = 48
 #: The share of candidates whose spike comes too late for some samples: a kink in the boundary.

@@ -11,7 +11,6 @@ from spikefront.evolution.sparse.landscape import DAMPING, Point
 _TOLERANCE = 1e-3
 #: In long training: the range of the damping, and the factor by which a step may raise the loss.
 _FIRST_DAMPING, _LAST_DAMPING, _SLACK = 0.3, 30, 1.15
-_GRID_STEPS = 1
 
 
 class Refiner(Protocol):
@@ -65,9 +64,7 @@ class GaussNewton:
             return landscape.within(start.moved(start.local.on_grid(step, top_level, damping)))
 
         best = on_grid(point, np.zeros(2 * len(point.network.weight)), DAMPING)
-        damping = DAMPING * 4
-        for _ in range(_GRID_STEPS if best.loss > (1 + _TOLERANCE) * point.loss else 0):
-            if best.loss < np.inf:
-                tried = on_grid(best, best.local.step(damping), damping)
-                best, damping = (tried, damping) if tried.loss < best.loss else (best, damping * 8)
-        return best
+        if not (1 + _TOLERANCE) * point.loss < best.loss < np.inf:
+            return best
+        tried = on_grid(best, best.local.step(4 * DAMPING), 4 * DAMPING)
+        return tried if tried.loss < best.loss else best
