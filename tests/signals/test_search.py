@@ -2,6 +2,7 @@ import json
 import pickle
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import spikefront as sf
 from spikefront.hardware import Constraints
 from spikefront.signals.pace import pace_of
 from spikefront.signals.threads import check_wanted, side_by_side
+from spikefront.signals.wide import wide_network
 
 QUICK = {"max_terminals": 120, "generations": 2, "effort": 0.2}
 X, Y = sf.make_gestures(120)
@@ -67,6 +69,17 @@ def test_stock_brian2_and_a_stored_file_give_the_same_evidence(model, tmp_path):
     np.testing.assert_array_equal(found.costs(samples[3:4]), costs[:, 3:4])
 
 
+@pytest.mark.parametrize(
+    ("name", "samples"), [("gestures", NEW), ("orders", orders(200, 1))], ids=["series", "events"]
+)
+def test_a_network_that_was_stored_still_opens_and_decides_as_it_did(name, samples):
+    folder = Path(__file__).with_name("stored")
+    found = sf.load(folder / f"{name}.json")
+    assert (found.predict(samples[0]) == samples[1]).mean() > 0.9
+    expected = np.loadtxt(folder / f"{name}-costs.txt")
+    np.testing.assert_allclose(found.costs(samples[0][:4]), expected, atol=1e-5)
+
+
 def test_tolerance_falls_off_with_each_perturbation(model):
     error = model.classifier_.tolerance(*NEW).set_index(["perturbation", "level"])["error"]
     assert error["none", 0] == pytest.approx(1 - model.score(*NEW))
@@ -111,6 +124,15 @@ def test_every_network_obeys_the_hardware_as_stored():
         np.testing.assert_allclose(levels, levels.round(), atol=1e-9)
         assert Constraints(one.clock, chip).obeyed(sf.Population.of([network])).all()
         assert set(one.coding.drive(sf.Signals(X)).values.ravel()) == {0, 1}
+
+
+def test_an_integer_neuron_learns_with_whole_weights():
+    trainer = sf.SignalSearch(neuron="loihi_lif", hardware="loihi").start(X, Y).genome.trainer
+    rng = np.random.default_rng(0)
+    network = trainer.trained(wide_network(trainer, 400, rng), 250, rng, size=250)
+    logits = trainer.run(network, trainer.coding.drive(sf.Signals(NEW[0])), rng).logits
+    assert (np.unique(Y)[logits.argmax(axis=1)] == NEW[1]).mean() > 0.5
+    assert not (network.weight % 1).any()
 
 
 def test_a_noisy_neuron_of_ones_own_trains_on_chips_that_differ(tmp_path):

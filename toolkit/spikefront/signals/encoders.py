@@ -198,7 +198,7 @@ class SeriesCoding(SignalEncoder):
         return cls(
             channels=signals.names,
             named=signals.named,
-            inputs=[*inputs, BIAS],
+            inputs=(*inputs, BIAS),
             centre=centre.tolist(),
             scale=np.where(varies, spread, 1).tolist(),
             **fields,

@@ -85,7 +85,9 @@ def _nearest(setup: Setup, clock: Clock) -> Recipe:
         return float(np.abs(np.log(own)).sum())
 
     each = product(*([getattr(Recipe(), name), *chain(*ways)] for name, ways in CLOCKS.items()))
-    return min((Recipe(**dict(zip(CLOCKS, own, strict=True))) for own in each), key=distance)
+    return min(
+        (Recipe().replace(**dict(zip(CLOCKS, own, strict=True))) for own in each), key=distance
+    )
 
 
 class RacedSearch(NetworkSearch[Network]):

@@ -27,6 +27,7 @@ _LEAST_FRAME, _MOST_HOLD = 0.25, 8
 _RATE = 0.15
 #: Steady inhibition of so many units must not upset the integration.
 _INHIBITION = 8
+#: The frames for which a steady input is tried.
 _FRAMES = 40
 
 
@@ -37,6 +38,8 @@ class Pace:
     dt_ms: float
     hold: int
     unit: float
+    #: The weakest steady input that makes the neuron fire.
+    rheobase: float
 
 
 @lru_cache(maxsize=32)
@@ -97,7 +100,8 @@ def _paced(neuron: Neuron, response: Response, dt_ms: float, frame_ms: float) ->
         )
     # A neuron that cannot fire so often is driven to half of what it can.
     wanted = _RATE * _FRAMES if counts.max() >= _RATE * _FRAMES else counts.max() / 2
-    return Pace(dt_ms, hold, float(f"{weights[np.argmax(counts >= wanted)]:.3g}"))
+    unit, rheobase = (weights[np.argmax(counts >= least)] for least in (wanted, min(wanted, 1)))
+    return Pace(dt_ms, hold, float(f"{unit:.3g}"), float(rheobase))
 
 
 def _bears_inhibition(neuron: Neuron, pace: Pace) -> bool:

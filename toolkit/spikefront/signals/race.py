@@ -77,7 +77,8 @@ def _losses(n_batches: int, job: tuple[Trainer, TrainingSet], rng: np.random.Gen
     network = trainer.trained(wide_network(trainer, WIDE, rng), n_batches, rng)
     logits = trainer.run(network, trainer.coding.drive(held.samples), rng).logits
     chances = softmin(-_CONFIDENCES[:, None, None] * np.nan_to_num(logits).T)
-    return np.average(cross_entropy(credit(chances, held.labels)), 1, held.weights + 1e-12)
+    losses = cross_entropy(credit(chances, held.labels))
+    return np.asarray(np.average(losses, 1, held.weights + 1e-12))
 
 
 def _same(setup: Setup, one: Recipe, other: Recipe) -> bool:

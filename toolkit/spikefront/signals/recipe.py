@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
@@ -43,6 +43,8 @@ _TAIL = 2
 _LONGEST = 4
 #: Up to so many samples, weights decay by this much. More samples need less.
 _FEW, _DECAY = 400, 0.02
+#: Whole weights need so many levels in a unit.
+_LEAST_WHOLE_UNIT = 32
 
 
 class Recipe(Record):
@@ -68,6 +70,7 @@ class Setup:
     hardware: Hardware
     #: A step that the chip, the neuron or the user fixes.
     dt_ms: float | None
+    _codings: dict[int, tuple[SignalEncoder, int]] = field(default_factory=dict)
 
     def n_batches(self, effort: float, racing: bool = False) -> int:
         """Return the length of one training, which grows with the root of the samples."""
@@ -83,9 +86,14 @@ class Setup:
 
     def coding(self, recipe: Recipe) -> tuple[SignalEncoder, int]:
         """Return the encoder, and the steps of a usual sample."""
-        samples, hold = self.training.samples, self.pace(recipe).hold
+        if recipe.frames not in self._codings:
+            self._codings[recipe.frames] = self._fitted(recipe.frames, self.pace(recipe).hold)
+        return self._codings[recipe.frames]
+
+    def _fitted(self, frames: int, hold: int) -> tuple[SignalEncoder, int]:
+        samples = self.training.samples
         fit = _event_coding if isinstance(samples, Events) else _series_coding
-        coding, n_steps = fit(samples, recipe.frames, hold, self.hardware.spike_inputs)
+        coding, n_steps = fit(samples, frames, hold, self.hardware.spike_inputs)
         if self.hardware.dale:  # An input has one sign, so what can have both is offered twice.
             twice = (*GRADED, *SPIKING, "bias")
             inputs = [one for one in coding.inputs for _ in range(1 + (one[1] in twice))]
@@ -118,6 +126,8 @@ class Setup:
         limits = Constraints.of(
             Simulator(self.neuron, clock.duration_ms, clock.dt_ms), self.hardware
         )
+        if limits.whole and abs(pace.unit) < _LEAST_WHOLE_UNIT:
+            pace = replace(pace, unit=math.copysign(_LEAST_WHOLE_UNIT, pace.unit))
         each = (self.variants(coding, part, variety) for part in parts)
         return [Trainer(gradient, coding, own, pace, limits, decay, chips) for own in each]
 
@@ -148,7 +158,7 @@ def _event_coding(
     step_ms = float(f"{window_ms / (frames * hold):.3g}")
     coding = EventCoding(
         channels=events.names,
-        inputs=[*((channel, "events") for channel in np.unique(events.channel).tolist()), BIAS],
+        inputs=(*((int(one), "events") for one in np.bincount(events.channel).nonzero()[0]), BIAS),
         step_ms=step_ms,
         n_steps=math.ceil(window_ms / step_ms),
         tail=_TAIL * hold,

@@ -1,6 +1,7 @@
 """Changes to the wiring of a network in training, which is a `Population` of one."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,9 @@ def sprouted(
         "delay_ms": delay.clip(max=longest) * fires * clock.dt_ms,
     }
     wanted = fires | ~any_input
-    both = {name: np.append(getattr(network, name), own[wanted]) for name, own in new.items()}
+    both: dict[str, Any] = {
+        name: np.append(getattr(network, name), own[wanted]) for name, own in new.items()
+    }
     return replace(network, starts=np.array([0, len(both["source"])]), **both)
 
 
@@ -50,7 +53,7 @@ def worthiest(
 ) -> Bools:
     """Mark at most `size` live terminals, without that share of those past the `limits`."""
     (surplus,) = limits.surplus(network, worth).nonzero()
-    kept = network.weight != 0
+    kept: Bools = network.weight != 0
     kept[surplus[np.argsort(worth[surplus])[: int(len(surplus) * strictness)]]] = False
     kept[np.argsort(np.where(kept, -worth, 1), kind="stable")[size:]] = False
     kept[kept] = network.keeping(kept).live_terminals()

@@ -101,8 +101,8 @@ class Signals:
         # A recording changes less from step to step than from channel to channel.
         table = pd.DataFrame(some.values, dtype=float)
         step = np.arange(len(table)) - some.starts[:-1].repeat(some.lengths)
-        along = table.diff()[step > 0].abs().mean(axis=None)
-        across = table.diff(axis=1).abs().mean(axis=None)
+        along = table.diff()[step > 0].abs().mean().mean()
+        across = table.diff(axis=1).abs().mean().mean()
         if longest == 1 or across < 0.85 * along:
             raise DataError(
                 f"X has {n_channels} channels of {longest} steps, and looks as if time ran along "
@@ -119,7 +119,7 @@ def _from_frames(X: Any) -> tuple[Any, Sequence[Any] | None]:
         groups = X.groupby(level=levels if len(levels) > 1 else 0, sort=False)
         X = [own.sort_index() for _, own in groups]
     elif isinstance(X, pd.DataFrame):
-        nested = X.size and np.ndim(X.iat[0, 0]) == 1
+        nested = X.size and np.ndim(X.to_numpy()[0, 0]) == 1
         return (X.to_numpy().tolist(), list(X.columns)) if nested else (X.to_numpy(), None)
     if isinstance(X, list | tuple) and X and all(isinstance(one, pd.DataFrame) for one in X):
         columns = list(X[0].columns)
@@ -132,7 +132,11 @@ def _from_frames(X: Any) -> tuple[Any, Sequence[Any] | None]:
 
 def _numbers(values: Any, what: str) -> NDArray[np.floating]:
     try:
-        array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else values
+        array = (
+            np.ma.filled(values.astype(float), np.nan)
+            if isinstance(values, np.ma.MaskedArray)
+            else values
+        )
         array = np.asarray(array)
         if array.dtype.kind not in "biufO":
             raise TypeError

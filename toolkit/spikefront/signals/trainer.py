@@ -6,7 +6,7 @@ import numpy as np
 
 from spikefront.hardware import Chips, Constraints
 from spikefront.network import Population
-from spikefront.signals.encoders import SignalEncoder
+from spikefront.signals.encoders import EventCoding, SignalEncoder
 from spikefront.signals.pace import Pace
 from spikefront.signals.rewiring import merged_weights, sprouted, worthiest
 from spikefront.signals.threads import check_wanted
@@ -17,13 +17,14 @@ from spikefront.simulation.variation import Variation
 
 #: Adam's largest step: for a weight in units, and for a delay as a share of a sample's length.
 _WEIGHT_RATE, _DELAY_RATE = 0.02, 5e-4
-#: The logits for one spike in each frame through a weight of one unit.
-CONTRAST = 30.0
+#: The logits for one spike in each frame through a weight of one unit. A pattern of events
+#: may come only once in a sample, so its spike must count for more.
+_CONTRAST, _CONTRAST_OF_EVENTS = 30.0, 70.0
 #: The shares of a training for which terminals are pruned, and for which delays move.
 _PRUNING, _MOVING = 0.6, 0.5
 _CUTS = 12
 #: The terminals on trial after a cut, for each that is to stay. They are fewer towards the end.
-_SPROUTS = 1.5
+_SPROUTS = 3
 _PER_TERMINAL = ("values", "mean", "square", "rates", "decays", "signs", "ages")
 #: The longest delay, as a share of a sample's length.
 _LONGEST = 0.9
@@ -46,7 +47,8 @@ class Trainer:
     @property
     def gain(self) -> float:
         """The logits for a weight of 1 and one spike in each step."""
-        return CONTRAST * self.pace.hold / abs(self.pace.unit)
+        events = isinstance(self.coding, EventCoding)
+        return (_CONTRAST_OF_EVENTS if events else _CONTRAST) * self.pace.hold / abs(self.pace.unit)
 
     def trained(
         self, network: Population, n_batches: int, rng: np.random.Generator, size: int | None = None
@@ -104,11 +106,14 @@ class _Run:
             network.source.clip(max=network.n_inputs)
         ]
         reads_out = network.target >= network.n_inputs + network.n_hidden[0]
+        # Steps that are long against its rheobase drive a neuron with an upstroke into inhibition
+        # so deep that its integration fails.
+        rate = _WEIGHT_RATE * np.clip(pace.rheobase / pace.unit, 0.06, 1) ** 0.5
         # A bias is on in every step, where a neuron fires in few.
-        weight_rates = np.where(is_bias & reads_out, 0.2 / pace.hold, 1) * _WEIGHT_RATE
+        weight_rates = np.where(is_bias & reads_out, 0.2 / pace.hold, 1) * rate
         delay_rates = ~reads_out * (_DELAY_RATE * limits.clock.n_steps)
         # A new terminal takes the sign of the others from its source.
-        sums = np.bincount(network.source, values[0], network.n_inputs)
+        sums = np.bincount(network.source, values[0], network.n_inputs).astype(float)
         sums[: network.n_inputs] += 1e-30 * trainer.coding.signs
         signs = np.sign(sums).astype(np.float32)
         return Adam(
@@ -116,7 +121,7 @@ class _Run:
             mean=np.zeros_like(values),
             square=np.zeros_like(values),
             rates=np.array([weight_rates, delay_rates], np.float32),
-            decays=(~is_bias * _WEIGHT_RATE * trainer.decay).astype(np.float32),
+            decays=(~is_bias * rate * trainer.decay).astype(np.float32),
             signs=signs[network.source] * limits.hardware.dale,
             ages=np.zeros(len(reads_out), np.float32),
             unit=pace.unit,

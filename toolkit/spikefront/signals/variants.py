@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,7 +107,7 @@ class SeriesVariants(Variants):
         """Return, for each frame, the measures at a share of the length of its owner's sample."""
         first, count = self._starts[places][owner], np.diff(self._starts)[places][owner]
         within = np.minimum((share * count).astype(np.intp).clip(0), count - 1)
-        return self._measures.take(first + within, axis=0, mode="clip")
+        return np.asarray(self._measures.take(first + within, axis=0, mode="clip"))
 
 
 class EventVariants(Variants):
@@ -118,10 +119,11 @@ class EventVariants(Variants):
         self._coding, self._lengths, self._starts = coding, coding.lengths(events), events.starts
         rng, inputs = np.random.default_rng(0), coding.inputs_of(events)
         steps = (events.time_ms / coding.step_ms).astype(np.float32)
-        # In a shuffled order, any run of events is a random choice, and is quick to copy.
-        anywhere = rng.permutation(len(steps))
-        own = anywhere[np.argsort(events.sample[anywhere], kind="stable")]
-        both = np.concatenate([own, anywhere])
+        # In a shuffled order, any run of events is a random choice, and is quick to copy. Those
+        # of each sample come first, and then all once more.
+        both = np.tile(np.arange(len(steps), dtype=np.int32), 2)
+        for first, end in pairwise([*events.starts.tolist(), len(both)]):
+            rng.shuffle(both[first:end])
         self._inputs, self._steps = inputs[both], steps[both]
 
     def drive(self, places: Places, rng: np.random.Generator) -> Drive:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spikefront.network import Population
+from spikefront.signals.encoders import EventCoding
 from spikefront.signals.trainer import Trainer
 from spikefront.simulation.drive import Drive
 from spikefront.simulation.gradients import BATCH
@@ -15,7 +16,7 @@ _SPAN = 0.2
 #: The share of the second layer's terminals that come straight from inputs.
 _SKIPPING = 0.2
 #: The spikes in a frame with which a neuron starts.
-_RATE = 0.08
+_RATE = 0.05
 
 
 def wide_network(trainer: Trainer, n_terminals: int, rng: np.random.Generator) -> Population:
@@ -35,9 +36,9 @@ def wide_network(trainer: Trainer, n_terminals: int, rng: np.random.Generator) -
     spans = trainer.constraints.clock.n_steps * _SPAN * 2 ** rng.uniform(-2, 1, target.max() + 1)
     span = np.where(role == _LATE_BIAS, np.inf, spans[target] * filters)
     delay = np.rint(rng.uniform(0, np.minimum(span, trainer.longest_delay)))
-    sizes = np.array([n_hidden], np.int32), np.array([0, len(source)])
+    n_outputs, starts = len(trainer.variants.training.classes), np.array([0, len(source)])
     arrays = source, target, weight * pace.unit, delay * pace.dt_ms
-    network = Population(n_inputs, len(trainer.variants.training.classes), *sizes, *arrays)
+    network = Population(n_inputs, n_outputs, np.array([n_hidden], np.int32), starts, *arrays)
     _set_rates(trainer, network, np.flatnonzero(role == _BIAS), batch, rng)
     return network
 
@@ -49,7 +50,8 @@ def _wiring(
     features, n_outputs = trainer.coding.features, len(trainer.variants.training.classes)
     signals, biases = np.flatnonzero(features >= 0), np.flatnonzero(features < 0)
     most = trainer.constraints.hardware.max_fan_in or n_terminals
-    into_first, into_second = min(np.clip(len(signals) // 2, 10, 40), most), min(16, most)
+    least = 30 if isinstance(trainer.coding, EventCoding) else 10
+    into_first, into_second = min(np.clip(len(signals) // 2, least, 40), most), min(16, most)
     # Between two classes only the difference counts.
     fan_out = 1 if n_outputs == 2 else min(n_outputs, 12)
     width = max(8, round(n_terminals / (into_first + into_second + 2 * fan_out + 6)))
@@ -60,6 +62,10 @@ def _wiring(
         rng.random(count) < _SKIPPING, *(rng.choice(of, count) for of in (signals, first))
     )
     read = rng.permuted(np.tile(outputs, (len(hidden), 1)), axis=1)[:, :fan_out]
+    # A class's bias acts in every step, so on a coarse grid its least weight outvotes all neurons.
+    limits = trainer.constraints
+    coarse = limits.whole or (limits.top_level or np.inf) < 100 * trainer.pace.hold
+    offsets = biases[:0] if coarse else biases
     ends = {
         _FIRST: (
             rng.permutation(np.resize(rng.permutation(signals), width * into_first)),
@@ -69,7 +75,7 @@ def _wiring(
         _BIAS: (np.tile(biases, len(hidden)), hidden.repeat(len(biases))),
         _LATE_BIAS: (np.resize(biases, 2 * len(hidden)), hidden.repeat(2)),
         _READOUT: (hidden.repeat(fan_out), read.ravel()),
-        _CLASS_BIAS: (np.tile(biases, n_outputs), outputs.repeat(len(biases))),
+        _CLASS_BIAS: (np.tile(offsets, n_outputs), outputs.repeat(len(offsets))),
     }
     source, target = (
         np.concatenate(own).astype(np.int32) for own in zip(*ends.values(), strict=True)

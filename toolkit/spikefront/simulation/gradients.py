@@ -91,7 +91,8 @@ class CountGradient:
         self._library = build.load_library(source)
         self._block = self._library.samples_in_a_task()
         self._clock, self._ordered = clock, not program.additive
-        self._type, self._most_growth = (np.float64, math.inf) if smooth else (np.float32, 1.0)
+        self._type: type[np.floating] = np.float64 if smooth else np.float32
+        self._most_growth = math.inf if smooth else 1.0
         self._constants = by_set(program.constants, sets, self._type)
         self._initial = by_set(program.initial, sets, self._type)
 

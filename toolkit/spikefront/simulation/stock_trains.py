@@ -73,9 +73,10 @@ class StockTrains:
             values = {"w": fields[:, own, 0].T, "sf_delay": delay[own, None]}
             ends = network.source[own], network.target[own]
             stock.wire(inputs, *ends, delay[own], values, namespace=namespace, **model)
-            wired = (np.flatnonzero(~own),)
+            wired: tuple[Any, ...] = (np.flatnonzero(~own),)
         else:
-            inputs, wired = stock.generator(job.inputs.transpose(1, 0, 2)), circuit.terminals
+            inputs = stock.generator(job.inputs.transpose(1, 0, 2))
+            wired = circuit.terminals
         for chain, terminals in zip(circuit.chains, wired, strict=True):
             for synapses, own in stock.wire(
                 inputs,

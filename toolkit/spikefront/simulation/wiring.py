@@ -60,7 +60,7 @@ class StockNetwork:
         ):
             if own.any():
                 synapses = self.b2.Synapses(group, self.neurons, dt=self.dt, **model)
-                ends = np.int64([source[own] - first, target[own] - n_inputs])[..., None]
+                ends = np.array([source[own] - first, target[own] - n_inputs], np.int64)[..., None]
                 i, j = ends * self.n_samples + np.arange(self.n_samples)
                 synapses.connect(i=i.ravel(), j=j.ravel())
                 synapses.pre.delay = np.repeat(delay[own], self.n_samples) * self.dt
