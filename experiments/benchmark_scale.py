@@ -50,6 +50,28 @@ def fit_fuzzy(n_rows: int) -> Work:
     return partial(sf.FuzzySpikingClassifier().fit, *table(n_rows))
 
 
+def series(n_samples: int = 200, n_steps: int = 60) -> tuple[Any, Any]:
+    rng, y = np.random.default_rng(0), np.arange(n_samples) % 3
+    phase = np.linspace(0, 6, n_steps) * (1 + y[:, None]) + rng.uniform(0, 6, (n_samples, 1))
+    return rng.normal(np.sin(phase)[:, None], 1, (n_samples, 2, n_steps)), y
+
+
+def events(n_channels: int) -> tuple[Any, Any]:
+    """Each channel fires ten times in each of 500 samples, near a time that the class decides."""
+    rng, y = np.random.default_rng(0), np.arange(500) % 10
+    sample, channel, _ = np.indices((500, n_channels, 10)).reshape(3, -1)
+    time_ms = rng.normal(rng.uniform(100, 900, (10, n_channels))[y[sample], channel], 50)
+    return sf.Events(sample, channel, time_ms.clip(0)), y
+
+
+def fit_signals(X: Any, y: Any) -> Work:
+    return partial(sf.SignalSpikingClassifier(generations=2, effort=0.05).fit, X, y)
+
+
+def predict_signals(n_samples: int) -> Work:
+    return partial(fit_signals(*series())().predict, series(n_samples)[0])
+
+
 def predict(make: Callable[[int], Work], n_rows: int) -> Work:
     return partial(make(500)().predict, table(n_rows)[0])
 
@@ -106,6 +128,10 @@ CASES: dict[str, tuple[Callable[[int], Work], int]] = {
     "predict: rows": (partial(predict, fit), 1_000_000),
     "fuzzy fit: rows": (fit_fuzzy, 20_000),
     "fuzzy predict: rows": (partial(predict, fit_fuzzy), 100_000),
+    "signal fit: series": (lambda n: fit_signals(*series(n)), 100_000),
+    "signal fit: steps": (lambda n: fit_signals(*series(n_steps=n)), 10_000),
+    "signal fit: channels of events": (lambda n: fit_signals(*events(n)), 700),
+    "signal predict: series": (predict_signals, 100_000),
     "report: rows": (report, 100_000),
     "first spikes: networks": (simulate, 1000),
     "first spikes: neurons": (simulate_large, 1000),
