@@ -100,3 +100,9 @@ def test_a_damaged_file_is_refused(race, tmp_path):
         path.write_text(text)
         with pytest.raises(FormatError, match=words):
             sf.load(path)
+
+
+def test_a_missing_label_is_refused_and_not_counted_as_an_error(awkward_table, random_classifier):
+    X, y = awkward_table
+    with pytest.raises(sf.SpikefrontError, match="Row 3 has no label"):
+        random_classifier(X, y).measure(X, y.mask(y.index == 3))

@@ -59,3 +59,12 @@ def test_a_splitter_is_used_unless_it_parts_groups():
 def test_folds_that_cannot_be_made_are_refused(groups, n, told):
     with pytest.raises(SpikefrontError, match=told):
         folds(np.arange(24) % 2, groups, n)
+
+
+def test_given_folds_may_be_masks_and_must_fit_the_samples():
+    labels, first = np.arange(8) % 2, np.arange(8) < 4
+    (train, test), _ = folds(labels, n=[(first, ~first), (~first, first)])
+    assert (train.tolist(), test.tolist()) == ([0, 1, 2, 3], [4, 5, 6, 7])
+    for test, words in (([8], "does not fit"), ([-1], "trains on")):
+        with pytest.raises(SpikefrontError, match=words):
+            folds(labels, n=[([0, 1, 7], test)] * 2)

@@ -198,3 +198,17 @@ def test_a_fuzzy_classifier_shows_its_spike_trains(awkward_table, awkward_fuzzy_
     assert [len(line.get_xdata()) for line in dots] == counts[-3:]
     assert max(counts[-3:]) > 1
     assert "r1" in texts(plots.plot_network(classifier, plots.new_figure().add_subplot()))
+
+
+@pytest.mark.parametrize(
+    ("plot", "words"),
+    [
+        (plots.plot_memberships, "no rules"),
+        (plots.plot_tolerance, "classifier.tolerance"),
+        (plots.plot_front, "Give a front"),
+        (plots.plot_progress, "Give a front"),
+    ],
+)
+def test_a_plot_of_the_wrong_thing_says_what_to_give(awkward_table, random_classifier, plot, words):
+    with pytest.raises(sf.SpikefrontError, match=words):
+        plot(random_classifier(*awkward_table))

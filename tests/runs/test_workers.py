@@ -70,5 +70,5 @@ def test_a_round_of_slices_fills_the_cores():
 
 
 def test_jobs_below_one_are_refused():
-    with pytest.raises(SpikefrontError, match="1 or more"):
+    with pytest.raises(SpikefrontError, match="from 1"):
         Workers(jobs=0)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from spikefront.classifier.task import Task
 from spikefront.coding.labels import class_numbers
-from spikefront.errors import DataError
+from spikefront.errors import DataError, check_whole
 from spikefront.hardware import Constraints, Hardware
 from spikefront.network import Population
 
@@ -30,6 +30,7 @@ def tolerance(
     classifier: "Classifier", X: Any, y: Any, seed: int, curves: Any = CURVES
 ) -> pd.DataFrame:
     """See `Classifier.tolerance`."""
+    check_whole("seed", seed)
     samples = classifier.coding.samples(X)
     labels = class_numbers(y, classifier.classes, len(samples))
     if not len(labels):

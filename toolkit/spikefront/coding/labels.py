@@ -22,8 +22,7 @@ def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.i
         places, values = distinct(pd.Series(column, dtype=object, name="y"))
         column = np.array([*_of_one_type(values), None], dtype=object)[places]
     labels, classes = pd.factorize(column, sort=True)
-    if (labels < 0).any():
-        raise DataError(f"Row {labels.argmin()} has no label.")
+    _check_labelled(labels)
     limits.CLASSES.check(len(classes))
     if len(classes) < 2:
         raise DataError(
@@ -38,10 +37,11 @@ def number_classes(y: Any, n_rows: int) -> tuple[tuple[Label, ...], NDArray[np.i
 def class_numbers(y: Any, classes: tuple[Label, ...], n_rows: int) -> NDArray[np.intp]:
     """Return each label's number among known classes, with -1 for a class that is new."""
     places, values = distinct(pd.Series(_column(y, n_rows), name="y"))
+    _check_labelled(places)
     numbers = _numbers_among(values, classes)
     if numbers and max(numbers) < 0:
         raise DataError(f"y has none of the classes {classes!r:.80}. It has {values[:3]}.")
-    return np.array([*numbers, -1], dtype=np.intp)[places]
+    return np.array(numbers, dtype=np.intp)[places]
 
 
 def class_weights(
@@ -78,6 +78,11 @@ def sample_weights(given: Any, n_samples: int) -> NDArray[np.float64]:
     if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
         raise DataError("Sample weights must be finite and not negative, and not all zero.")
     return np.broadcast_to(weights, n_samples)
+
+
+def _check_labelled(places: NDArray[np.intp]) -> None:
+    if (places < 0).any():
+        raise DataError(f"Row {places.argmin()} has no label.")
 
 
 def _of_one_type(labels: list[Any]) -> list[Any]:

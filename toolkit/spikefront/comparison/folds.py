@@ -89,8 +89,7 @@ def _folds(
 ) -> list[Fold]:
     """Return `folds` times `repeats` folds, or those of a scikit-learn splitter."""
     if hasattr(folds, "get_n_splits") or isinstance(folds, list):
-        splitter = check_cv(folds)
-        made = [Fold(*map(np.asarray, parts)) for parts in _split_by(splitter, labels, groups)]
+        made = list(_split_by(check_cv(folds), labels, groups))
     else:
         check_whole("folds", folds, least=2)
         check_whole("repeats", repeats, least=1)
@@ -118,9 +117,13 @@ def _folds(
     return made
 
 
-def _split_by(splitter: Any, labels: Places, groups: Places | None) -> Iterator[tuple[Any, Any]]:
+def _split_by(splitter: Any, labels: Places, groups: Places | None) -> Iterator[Fold]:
     limits.FOLDS.check(splitter.get_n_splits(labels, labels, groups))
-    for train, test in splitter.split(labels, labels, groups):
+    for sides in splitter.split(labels, labels, groups):
+        try:
+            train, test = (np.arange(len(labels))[np.asarray(side)] for side in sides)
+        except IndexError as error:
+            raise DataError(f"A fold does not fit the {len(labels):,} samples: {error}.") from None
         if np.isin(test, train).any():
             raise DataError("A fold would test on samples that it trains on.")
         if groups is not None and np.isin(groups[test], groups[train]).any():
@@ -128,7 +131,7 @@ def _split_by(splitter: Any, labels: Places, groups: Places | None) -> Iterator[
                 "These folds part copies or groups of samples, so errors would be "
                 "too low. Give a number of folds or a splitter for groups, or by_row=True."
             )
-        yield train, test
+        yield Fold(train, test)
 
 
 def _deal(labels: Places, groups: Places | None, n_folds: int, rng: np.random.Generator) -> Places:

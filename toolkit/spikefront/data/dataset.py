@@ -52,9 +52,9 @@ class Dataset:
 
     def test_interval(self, error: float) -> tuple[float, float]:
         """Return the 95% interval of an error on the test rows. A new group counts as one row."""
-        groups, trained = self.groups_test, self.groups_train
-        if groups is not None and trained is not None:
-            groups = groups.mask(groups.isin(trained), -1 - np.arange(len(groups)))
+        groups: Any = self.groups_test
+        if groups is not None and (trained := self.groups_train) is not None:
+            groups = np.where(groups.isin(trained), -1 - np.arange(len(groups)), groups)
         return error_interval(error, independent(len(self.y_test), groups))
 
 

@@ -137,6 +137,13 @@ class Front:
         )
 
 
+def as_front(given: Any) -> Front:
+    """Return what a user gave as a front, or say what to give instead."""
+    if not isinstance(given, Front):
+        raise SpikefrontError(f"Give a front, such as model.result_, not a {type(given).__name__}.")
+    return given
+
+
 def knee(size: Any, error: Any) -> int:
     """Return the place of the point that lies farthest below the line between a front's two ends.
 

@@ -23,6 +23,9 @@ NeuronSetting = Annotated[
     StoredNeuron,
     setting("A built-in name, a model file or a Neuron.", "NAME_OR_FILE", validate_default=True),
 ]
+TimeStep = Annotated[
+    float | None, setting("The time step. By default it follows from the neuron.", "MS", gt=0)
+]
 Objectives = Annotated[
     tuple[str | Callable[..., float], ...],
     setting(

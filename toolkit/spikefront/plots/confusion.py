@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from spikefront.arrays import Floats
-from spikefront.classifier import Classifier
+from spikefront.classifier import Classifier, as_classifier
 from spikefront.coding import Decisions
 from spikefront.coding.labels import class_numbers
 from spikefront.plots.names import shortened
@@ -48,7 +48,7 @@ def confusion(classifier: Classifier, decisions: Decisions, labels: NDArray[np.i
 
 def plot_confusion(classifier: Classifier, X: Any, y: Any, ax: Axes | None = None) -> Axes:
     """Plot the confusion matrix of labelled rows, shaded by the share of each true class."""
-    decisions = classifier.decide(X)
+    decisions = as_classifier(classifier).decide(X)
     labels = class_numbers(y, classifier.classes, len(decisions.label))
     matrix = confusion(classifier, decisions, labels)
     counts, shares, side = matrix.counts, matrix.shares, max(matrix.counts.shape)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Front
+from spikefront.evolution.front import as_front
 from spikefront.plots.chart import Axis, Chart, Series
 from spikefront.plots.style import BLUE, GREEN, INK, ORANGE, axes
 
@@ -88,14 +89,14 @@ def progress_chart(front: Front, column: str = "fit") -> Chart:
 
 def plot_front(front: Front, ax: Axes | None = None, chosen: int | None = None) -> Axes:
     """Plot errors against size, and mark the knee and the row `chosen`, by default the front's."""
-    ax = front_chart(front, chosen).draw(axes(ax), labelspacing=0.8)
+    ax = front_chart(as_front(front), chosen).draw(axes(ax), labelspacing=0.8)
     ax.autoscale(axis="x")  # There may be another front on these axes.
     return ax
 
 
 def plot_progress(front: Front, ax: Axes | None = None) -> Axes:
     """Plot the best fit of each generation, with a line for each run."""
-    if front.history.empty:
+    if as_front(front).history.empty:
         raise SpikefrontError("This front has no history of a search to plot.")
     ax = progress_chart(front).draw(axes(ax, height=3.4))
     ax.autoscale(axis="x")

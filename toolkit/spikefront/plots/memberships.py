@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from spikefront.classifier import Classifier
+from spikefront.classifier import Classifier, as_classifier
+from spikefront.errors import SpikefrontError
 from spikefront.plots.chart import Axis, Chart, Series
 from spikefront.plots.names import shortened
 from spikefront.plots.style import GREY, axes, class_colour, legend
@@ -45,7 +46,8 @@ def plot_memberships(classifier: Classifier, ax: Axes | None = None) -> Axes:
 
     Of more than 36 inputs, those that set the rules apart most are shown.
     """
-    found = memberships(classifier)
+    if not (found := memberships(as_classifier(classifier))):
+        raise SpikefrontError("This classifier has no rules, and so no membership functions.")
     telling = sorted(found, key=lambda axis: _contrast(found[axis]))[-_MOST_PANELS:]
     shown, left_out = [axis for axis in found if axis in telling], len(found) - len(telling)
     n_columns = min(len(shown), max(2, math.ceil(math.sqrt(len(shown)))), 5)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from spikefront.errors import SpikefrontError
 from spikefront.plots.chart import Axis, Chart, Series
 from spikefront.plots.style import GREY, ORANGE, axes, split
 
@@ -39,6 +40,8 @@ def tolerance_charts(table: pd.DataFrame) -> list[Chart]:
 
 def plot_tolerance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the table of ``classifier.tolerance``, with a panel for each perturbation."""
+    if "perturbation" not in getattr(table, "columns", ()):
+        raise SpikefrontError("Give the table of classifier.tolerance(X, y).")
     ax, charts = axes(ax, 8.5, 3.0), tolerance_charts(table)
     for chart, panel in zip(charts, split(ax, 1, len(charts)), strict=True):
         chart.draw(panel, loc="upper left", fontsize=9)

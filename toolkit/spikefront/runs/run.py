@@ -17,7 +17,7 @@ import pandas as pd
 import spikefront
 from spikefront import documents, limits
 from spikefront.data import Dataset
-from spikefront.errors import FormatError, SpikefrontError
+from spikefront.errors import FormatError, SpikefrontError, check_whole
 from spikefront.evolution import Method
 from spikefront.samples import AnySamples, as_rows
 
@@ -53,8 +53,8 @@ class Run:
     command: str = ""
 
     def __post_init__(self) -> None:
-        if self.seed < 0 or self.n_runs < 1:
-            raise SpikefrontError("The seed must be 0 or more, and the number of runs 1 or more.")
+        check_whole("seed", self.seed)
+        check_whole("n_runs", self.n_runs, least=1)
         limits.RUNS.check(self.n_runs)
 
     @property

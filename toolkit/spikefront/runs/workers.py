@@ -10,7 +10,7 @@ import joblib
 from tqdm import tqdm
 
 from spikefront import processes, thread_warnings
-from spikefront.errors import SpikefrontError
+from spikefront.errors import check_whole
 from spikefront.runs.cluster import Cluster
 
 Result = TypeVar("Result")
@@ -35,8 +35,8 @@ class Workers:
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None):
-        if jobs is not None and jobs < 1:
-            raise SpikefrontError(f"jobs must be 1 or more, not {jobs}.")
+        if jobs is not None:
+            check_whole("jobs", jobs, least=1)
         self.jobs: int = jobs or joblib.cpu_count()
         self._cluster = None if scheduler is None else Cluster(scheduler)
         self._warned: set[str] = set()

@@ -12,7 +12,7 @@ from spikefront.coding.schemes import Schemes
 from spikefront.evolution.crew import Crew
 from spikefront.evolution.made_up_rows import Augment, is_truth_table
 from spikefront.evolution.method import Generations, PopulationSize
-from spikefront.evolution.networks import NetworkMethod, NetworkSearch
+from spikefront.evolution.networks import NetworkMethod, NetworkSearch, TimeStep
 from spikefront.evolution.search import Criterion
 from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.gates import GateGenome
@@ -64,9 +64,7 @@ class SparseSearch(NetworkMethod):
         ),
     ] = None
     augment: Augment = True
-    dt_ms: Annotated[
-        float | None, setting("The time step. By default it follows from the neuron.", "MS", gt=0)
-    ] = None
+    dt_ms: TimeStep = None
 
     def search(self, training: TrainingSet, seed: int, n_threads: int) -> NetworkSearch[Network]:
         n_classes, chip = len(training.classes), self.chip
