@@ -4,6 +4,7 @@ import pytest
 #: Verdicts that a quick run can decide, by words of their claims.
 DECIDED = {
     "benchmark_accuracy": {"neat-python had at least 10 times": True},
+    "benchmark_cores": {"fronts are the same": True},
     "benchmark_export": {"the toolkit's class": True, "fits an Uno": True},
     "benchmark_fuzzy": {"the same spike counts and weights": True},
     "benchmark_run": {"the same objectives": True},

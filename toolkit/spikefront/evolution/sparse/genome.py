@@ -31,7 +31,7 @@ _ODDS = {
     "none": 1.0,
 }
 #: The first population has a lineage for so many of its networks.
-_NETWORKS_A_LINEAGE = 12
+_NETWORKS_A_LINEAGE, _MOST_LINEAGES = 12, 8
 #: The most children of one parent in a job. They share the model of its loss.
 _SIBLINGS = 2
 
@@ -52,7 +52,7 @@ class GraphGenome(NetworkGenome):
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Network]:
         """A lineage leaves networks of all sizes, so there may be more than were asked for."""
-        streams = rng.spawn(max(1, size // _NETWORKS_A_LINEAGE))
+        streams = rng.spawn(min(max(1, size // _NETWORKS_A_LINEAGE), _MOST_LINEAGES))
         return list(chain(*self.crew.map(GraphGenome._founders, self, streams)))
 
     def lineage(self, rng: np.random.Generator) -> Lineage:
