@@ -22,6 +22,7 @@ def test_a_neuron_is_measured_plotted_and_compared(spikefront):
     assert (done.status, done.err) == (0, "")
     # The alpha kernel peaks at its weight, so the firing weight is the threshold.
     assert re.search(r"firing weight: 10,", done.out)
+    assert re.search(r"search: +inputs within [\d.]+ ms.*\ncost: +about [\d.]+ times", done.out)
     assert int(re.search(r"of ([\d,]+) spikes", done.out)[1].replace(",", "")) > 5000
     assert Path("mine-response.png").read_bytes().startswith(b"\x89PNG")
 

@@ -90,12 +90,22 @@ class Program:
     @property
     def costly_input(self) -> bool:
         """Whether an input computes a curve, such as ``exp``."""
-        return any(f"sf_{name}(" in line for line in self.receive for name in (*CURVES, "pow"))
+        return _n_curves(self.receive) > 0
+
+    @property
+    def work(self) -> int:
+        """Roughly what a step costs, in statements. A curve or a division counts for ten."""
+        n_slow = _n_curves(self.integrate) + sum(" / " in line for line in self.integrate)
+        return len(self.integrate) + 10 * n_slow
 
     @property
     def wanders(self) -> bool:
         """Whether noise also acts on a neuron that has had no input."""
         return draws_in(self.integrate, self.threshold) and not self.linear_forms
+
+
+def _n_curves(lines: list[str]) -> int:
+    return sum(f"sf_{name}(" in line for line in lines for name in (*CURVES, "pow"))
 
 
 def first_spike_program(

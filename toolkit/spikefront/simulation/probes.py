@@ -98,7 +98,7 @@ def measure_gates(first_steps: FirstSteps, clock: Clock, firing_weight: float) -
     weights = [1.3 * firing_weight, *(0.7 * fewer + 0.3 * own for fewer, own in pairwise(least))]
     gaps = np.unique(np.geomspace(1, clock.n_steps - 2, 200).round())
     kept = fire(np.array(1.05 * least[1]), gaps[:, None] * [0, 1])
-    longest = gaps[max(np.append(kept, False).argmin() - 1, 0)]
+    longest = gaps[max(int(np.append(kept, False).argmin()) - 1, 0)]
     return Gates(tuple(map(float, weights)), float(longest) * clock.dt_ms)
 
 

@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
+from spikefront.codegen.program import first_spike_program
 from spikefront.equations import Neuron
 from spikefront.errors import DivergenceError, ModelError
 from spikefront.simulation import Simulator
@@ -13,6 +16,8 @@ from spikefront.simulation.probes import measure_gates
 #: The input window in response times of the neuron; then, in that window, the number of time steps
 #: and of factors of e between two classes' probabilities.
 _WINDOW, _STEPS, _CONTRAST = 0.6, 128, 40
+#: From this `Program.work` to that, the number of steps falls from the usual to the fewest.
+_LIGHT, _HEAVY, _FEWEST_STEPS = 40, 200, 48
 #: Where the step is fixed and long, the window grows to so many steps, or so many response times.
 _LEAST_STEPS, _WIDEST = 64, 6.0
 #: Gates cannot magnify a difference in time, so they need this sharpness. Their longest window.
@@ -53,7 +58,9 @@ class Timing:
         if fixed_ms:
             window_ms = max(window_ms, min(_LEAST_STEPS * fixed_ms, widest_ms))
         window_ms = float(f"{window_ms:.2g}")
-        dt_ms = fixed_ms or window_ms / (_STEPS * sharpness)
+        work = first_spike_program(neuron, probe.clock.dt_ms).work
+        n_steps = float(np.interp(work, (_LIGHT, _HEAVY), (_STEPS, _FEWEST_STEPS)))
+        dt_ms = fixed_ms or window_ms / (n_steps * sharpness)
         while True:
             dt_ms = fixed_ms or float(f"{dt_ms:.2g}")
             simulator = Simulator(neuron, 10 * window_ms, dt_ms, backend).rough()
