@@ -1,6 +1,6 @@
-"""Files that release 0.1.0 wrote, for a run that was interrupted after its third generation.
+"""Files of each format version, as they were written. A later release must still read them.
 
-A later release must still read them. If a format gets a new version, add a sample beside these.
+If a format gets a new version, add a sample beside these.
 """
 
 import json
@@ -16,9 +16,12 @@ from spikefront.errors import FormatError
 from spikefront.evolution import Search
 from spikefront.runs import Run, RunFolder, Workers, read_front
 
+#: A run that was interrupted after its third generation.
 SAMPLE = Path(__file__).parent / "samples" / "version_1"
 #: A made-up table with gaps and text, its networks with their predictions, and two killed runs.
 PLOTS = SAMPLE.with_name("version_1_plots")
+#: Networks for that table, of which one is noisy and for a chip, and a run of two generations.
+SECOND = SAMPLE.with_name("version_2")
 FILES = ["settings.json", "checkpoints/seed-0.json", "front.json", "network.json"]
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* was begun with")
@@ -45,10 +48,11 @@ def test_the_stored_run_goes_on(cancer, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["evolved", "preset", "fuzzy"])
-def test_each_kind_of_network_predicts_what_it_did(name, tmp_path):
-    rows, then = pd.read_csv(PLOTS / "plots.csv"), pd.read_csv(PLOTS / "predictions.csv")
-    sf.load(PLOTS / f"{name}.json").save(tmp_path / "again.json")
-    for path in (PLOTS / f"{name}.json", tmp_path / "again.json"):
+@pytest.mark.parametrize("folder", [PLOTS, SECOND], ids=["1", "2"])
+def test_each_kind_of_network_predicts_what_it_did(folder, name, tmp_path):
+    rows, then = pd.read_csv(PLOTS / "plots.csv"), pd.read_csv(folder / "predictions.csv")
+    sf.load(folder / f"{name}.json").save(tmp_path / "again.json")
+    for path in (folder / f"{name}.json", tmp_path / "again.json"):
         classifier = sf.load(path)
         assert classifier.predict(rows).tolist() == then[name].tolist()
         wet = classifier.predict_proba(rows)[:, 1]
@@ -74,6 +78,16 @@ def test_a_killed_run_goes_on_from_its_networks(name, method, tmp_path, monkeypa
     assert front.table["train_error"].min() < 0.25
     with pytest.raises(sf.SpikefrontError, match="differs in: generations"):
         RunFolder(Run(run.dataset, method.replace(generations=2)), folder)
+
+
+def test_a_run_of_version_2_is_lengthened(tmp_path, monkeypatch):
+    folder, then = shutil.copytree(SECOND / "run", tmp_path / "run"), read_front(SECOND / "run")
+    method = sf.SparseSearch(population_size=4, generations=3, max_connections=8, augment=False)
+    monkeypatch.delattr(Search, "initial")
+    with RunFolder(Run(sf.load_dataset(PLOTS / "plots.csv"), method), folder) as opened:
+        history = opened.evolve(Workers(jobs=1)).history
+    assert len(history) == 4
+    assert history[:3].equals(then.history)
 
 
 @pytest.mark.parametrize("name", FILES)
