@@ -3,11 +3,12 @@
 --data is a folder of NAME.npz files with a training and a test part, or of NAME_TRAIN.ts and
 NAME_TEST.ts. The set "timing" is generated. The parts:
 
-  fronts   the default search with lif, for each seed
-  neurons  the same with izhikevich and adex, on the sets of --few
-  rivals   MiniRocket for each seed, and the snnTorch network for one (needs the extra "rivals")
-  step     a training step beside snnTorch's on the same neurons and delays (needs "rivals")
-  cores    the wall time of a fit on one core and on two
+  fronts      the default search with lif, for each seed
+  neurons     the same with izhikevich and adex, on the sets of --few
+  minirocket  for each seed; this and the next two need the extra "rivals"
+  snntorch    the snnTorch network, for one seed
+  step        a training step beside snnTorch's on the same neurons and delays
+  cores       the wall time of a fit on one core and on two
 
 Accuracies are those of the network with the lowest loss among those within a size. The seeds of a
 set share one race, so only the first one's time is that of a whole front. Each fit is kept in
@@ -30,7 +31,8 @@ from threadpoolctl import threadpool_limits
 import spikefront as sf
 from spikefront.signals import as_samples
 
-PARTS = ["fronts", "neurons", "rivals", "step", "cores"]
+RIVALS = ["minirocket", "snntorch"]
+PARTS = ["fronts", "neurons", *RIVALS, "step", "cores"]
 SIZES = [62, 125, 250, 500, 1000]
 FEW = ["gunpoint", "vowels", "epilepsy"]
 NEURONS = ["izhikevich", "adex"]
@@ -104,9 +106,9 @@ def runs(experiment: Experiment, sources: dict[str, Path | str]) -> Iterator[dic
     args, quick = experiment.args, experiment.quick
     (folder := experiment.out / ("quick-fits" if quick else "fits")).mkdir(exist_ok=True)
     methods = {"lif": "fronts", **dict.fromkeys(NEURONS, "neurons")}
-    for method, part in (methods | {"minirocket": "rivals", "snntorch": "rivals"}).items():
+    for method, part in (methods | {name: name for name in RIVALS}).items():
         for name, source in sources.items():
-            if part == "rivals":
+            if part in RIVALS:
                 fit: Callable[[int], dict[str, float]] = partial(rival, method, source)
             else:
                 fit = fronts(source, neuron=method, **(QUICK if quick else {}))
@@ -188,7 +190,7 @@ def main(experiment: Experiment) -> None:
     experiment.table("hardware", hardware(), show=True)
     found: list[Claim] = []
     with threadpool_limits(1):
-        if {"fronts", "neurons", "rivals"}.intersection(args.parts):
+        if {"fronts", "neurons", *RIVALS}.intersection(args.parts):
             experiment.table("runs", every := pd.DataFrame(runs(experiment, sources)))
             means = every.groupby(["set", "method"]).mean().reset_index()
             columns = {name: (name, "{}") for name in ("set", "method")}
