@@ -128,7 +128,7 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
         leads = errors - sized.loc[ours]
         figures = ", ".join(f"{100 * lead:+.1f} at {size}" for size, lead in leads.items())
         claim = f"At each size, the mean error is lower than that of {other}"
-        yield Claim(claim, "target", f"points ahead: {figures}", leads.min() > 0)
+        yield Claim(claim, "target", f"points ahead: {figures}", all(leads > 0))
     for table in each.loc[ours].index.intersection(["wine", "breast_cancer", "digits"]):
         loss, theirs = each.loc[ours].loc[table, ["log_loss", "logistic_log_loss"]]
         claim = f"{table}: a log loss within 1.25 times that of logistic regression"

@@ -85,7 +85,7 @@ def main(experiment: Experiment) -> None:
     )
     same = f"{times['same'].sum()} of {len(times)}"
     experiment.claims(
-        [*gains, Claim("The fronts are the same", "target", same, times["same"].all())]
+        [*gains, Claim("The fronts are the same", "target", same, all(times["same"]))]
     )
 
 

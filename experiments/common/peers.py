@@ -105,7 +105,7 @@ def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result
     model = LogisticRegression(
         solver="saga", max_iter=ITERATIONS, random_state=seed, warm_start=True, **lasso
     )
-    return _path(model, settings, lambda line: np.count_nonzero(line.coef_), X, y, X_test)
+    return _path(model, settings, lambda line: int(np.count_nonzero(line.coef_)), X, y, X_test)
 
 
 def _path(
