@@ -1,4 +1,4 @@
-"""The smallest spiking networks that classify tables or signals, for any neuron in Brian2's terms.
+"""The smallest spiking networks that classify tables and signals, for any Brian2 neuron.
 
 The public names are listed in ``__init__.pyi`` and imported on first use.
 """
