@@ -20,7 +20,7 @@ from spikefront.simulation.clock import HALF_UP
 _LINE = 76
 
 
-class Table(NamedTuple):
+class CodingTables(NamedTuple):
     """A coding as tables, in which each category that an input reads has a code."""
 
     #: The channel, its column, the code of its category or -1, and the place of its first point.
@@ -108,9 +108,9 @@ class Deployed:
         return Coding.of(self.classifier.coding)
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> CodingTables:
         """The coding of a table's rows."""
-        coding, table = self.coding, Table([], [], [])
+        coding, table = self.coding, CodingTables([], [], [])
         codes: dict[int, dict[str, int]] = {}
         for channel, column in zip(coding.channels, coding.features.tolist(), strict=True):
             code = -1

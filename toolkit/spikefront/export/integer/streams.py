@@ -1,6 +1,6 @@
 """The classifier of a signal as C in whole numbers, checked by running it."""
 
-from functools import singledispatch
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +45,8 @@ class _Coded(NamedTuple):
 def integer_stream(deployed: Deployed, name: str | None) -> IntegerC:
     """Return the file of a classifier of signals."""
     classifier, rings = deployed.classifier, Rings(deployed)
-    coded = _coded(classifier.coding, deployed, rings)
+    encoders: dict[str, Callable[..., _Coded]] = {"series": _series, "events": _events}
+    coded = encoders[classifier.coding.kind](classifier.coding, deployed, rings)
     one = _UNIT if rings.graded else 1
     most_value = _UNIT * _WIDEST if rings.graded else 2**16 - 1
     values = _neuron(deployed, one, np.where(rings.valued, most_value, one))
@@ -107,12 +108,6 @@ def _neuron(deployed: Deployed, one: int, most_values: Any) -> dict[str, Any]:
     }
 
 
-@singledispatch
-def _coded(coding: Any, deployed: Deployed, rings: Rings) -> _Coded:
-    raise deployed.refusal(f"the encoder {coding.kind!r}")
-
-
-@_coded.register
 def _series(coding: SeriesCoding, deployed: Deployed, rings: Rings) -> _Coded:
     """The samples wander about as fast as those of training, at many sizes, and have gaps."""
     centre, scale = np.array(coding.centre), np.array(coding.scale)
@@ -143,7 +138,6 @@ def _series(coding: SeriesCoding, deployed: Deployed, rings: Rings) -> _Coded:
     return _Coded(shifts.tolist(), measures, readings, readings.transpose(0, 2, 1))
 
 
-@_coded.register
 def _events(coding: EventCoding, deployed: Deployed, rings: Rings) -> _Coded:
     """Each sample has a rate of its own, and within it each channel."""
     rng, shape = _samples(coding.n_steps, len(coding.channels))
