@@ -87,7 +87,7 @@ def fronts(source: Path | str, **settings: Any) -> Callable[[int], dict[str, flo
         result = {"seconds": seconds, "peak_mb": peak_mb()}
         for size in SIZES:
             if len(within := table["search_loss"][table["terminals"] <= size]):
-                found = front.classifiers[int(within.idxmin())]
+                found = front.classifiers[within.index[int(within.argmin())]]
                 result[str(size)] = float((found.predict(X_test) == y_test).mean())
         return result
 

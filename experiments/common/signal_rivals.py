@@ -13,9 +13,8 @@ from snntorch import surrogate
 from torch import nn
 
 import spikefront as sf
-from spikefront.signals.genome import WIDE
-from spikefront.signals.wide import wide_network
-from spikefront.simulation.gradients import BATCH
+from spikefront.signals import WIDE, wide_network
+from spikefront.simulation import BATCH
 
 #: The bins of events, and the most frames of the snnTorch network.
 _FRAMES = 64

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spikefront as sf
-from spikefront.evolution.sparse.rules import Race, Rule, network_of, rules_of
+from spikefront.evolution.sparse.gate_rules import Rule, RuleEditor, network_of, rules_of
 from spikefront.evolution.sparse.timing import Timing
 from spikefront.learning.gradient import FromEquations
 
@@ -54,7 +54,7 @@ def test_rules_fire_when_their_network_does():
     ]
     point = landscape.at(network_of(rules, landscape))
     assert rules_of(point.network, landscape.task.simulator.clock.dt_ms) == rules
-    expected = Race(point, np.random.default_rng(0)).first + 1
+    expected = RuleEditor(point, np.random.default_rng(0)).first + 1
     np.testing.assert_array_equal(point.spikes.outputs[0], expected)
 
 

@@ -175,3 +175,12 @@ def test_events_take_memory_by_their_number():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200 * 20_000
+
+
+@pytest.mark.parametrize(
+    "X", [np.ones((2, 1, 9)), sf.Signals(np.ones((2, 9))), sf.Events([0, 1], [0, 0], [1, 2])]
+)
+def test_a_method_for_tables_names_the_one_for_signals(X):
+    for fit in (sf.ParetoSpikingClassifier().fit, sf.SpikeProp().fit, sf.Jin2007().start):
+        with pytest.raises(DataError, match="SignalSpikingClassifier"):
+            fit(X, [0, 1])

@@ -10,7 +10,8 @@ from spikefront.coding.columns import training_table
 from spikefront.errors import DataError
 from spikefront.evolution import Method, SparseSearch
 from spikefront.samples import AnySamples
-from spikefront.signals import Events, Signals, SignalSearch, as_samples
+from spikefront.signals import Events, Signals, SignalSearch
+from spikefront.signals.events import training_samples
 
 #: The searches that need no name, as help and messages call them.
 DEFAULTS: dict[str, type[Method]] = {
@@ -23,11 +24,9 @@ def checked(X: Any, methods: Sequence[Method]) -> AnySamples:
     """Return what a user gave as samples. Rows are series only if all `methods` take them so."""
     is_listed = isinstance(X, list | tuple) and len(set(map(np.shape, X))) > 1
     is_signals = isinstance(X, Signals | Events) or is_listed or _has_three_axes(X)
-    if not (is_signals or {method.TAKES for method in methods} == {SignalSearch.TAKES}):
-        return training_table(X)
-    if isinstance(samples := as_samples(X), Signals) and samples is not X and len(samples):
-        samples.check_axes()
-    return samples
+    if is_signals or {method.TAKES for method in methods} == {SignalSearch.TAKES}:
+        return training_samples(X)
+    return training_table(X)
 
 
 def default_method(samples: AnySamples) -> type[SparseSearch | SignalSearch]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from spikefront import limits
 from spikefront.coding.categories import GAPS, category_key, decoded, distinct
+from spikefront.coding.timed import refuse_timed
 from spikefront.errors import DataError
 
 #: The keys of texts that `float` does not read, though a column of numbers can turn into them.
@@ -46,6 +47,7 @@ def from_any_frame(X: Any) -> Any:
 
 def as_table(X: Any, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Return `X` as a DataFrame; with `columns`, exactly those, found by name or else by place."""
+    refuse_timed(X)
     X = from_any_frame(X)
     if not isinstance(X, pd.DataFrame):
         array = X if isinstance(X, np.ndarray) else np.array(X, dtype=object)

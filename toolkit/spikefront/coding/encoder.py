@@ -28,7 +28,7 @@ class Samples(Protocol):
         """Return the samples in these places."""
 
 
-class Curve(NamedTuple):
+class Waveform(NamedTuple):
     """Values at even steps of time, from 0."""
 
     name: str
@@ -115,7 +115,7 @@ class Encoder(Part, ABC):
         """Whether each input sends spikes, and not graded values."""
         return np.ones(len(self.names), bool)
 
-    def curves(self, sample: Any, clock: Clock) -> list[Curve]:
+    def waveforms(self, sample: Any, clock: Clock) -> list[Waveform]:
         """Return what is read of one sample over time, if it has a course in time."""
         return []
 

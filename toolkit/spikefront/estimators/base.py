@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from spikefront.coding.columns import from_any_frame
 from spikefront.coding.labels import class_numbers
+from spikefront.coding.timed import refuse_timed
 from spikefront.errors import SpikefrontError
 from spikefront.evolution import Method, evolve
 from spikefront.network import Network
@@ -180,6 +181,7 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: Any, reset: bool = False, y: Any = "no_validation") -> Any:
         if y is None:
             validate_data(self, X, y)  # raises scikit-learn's own words for this
+        refuse_timed(X)
         X = from_any_frame(X)
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)

@@ -8,14 +8,14 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
-from spikefront.arrays import Bools, Floats
+from spikefront.arrays import Bools, Floats, Places
 from spikefront.classifier.stored import StoredSynapse
 from spikefront.equations import Synapse
 from spikefront.errors import SpikefrontError
 from spikefront.fuzzy.clustering import thinned_classes
 from spikefront.fuzzy.design import Design, RuleBase, built_in
 from spikefront.fuzzy.network import input_steps
-from spikefront.fuzzy.output_layer import Labels, OutputLayer
+from spikefront.fuzzy.output_layer import OutputLayer
 from spikefront.records import Record
 from spikefront.simulation import Simulator
 
@@ -110,7 +110,7 @@ class _Hebbian(Record, ABC):
 
     @abstractmethod
     def _changes(
-        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Places, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         """Return the change that each sample asks for, as (samples, rules, classes)."""
 
@@ -138,7 +138,7 @@ class ModifiedHebbian(_Hebbian):
         return self
 
     def _changes(
-        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Places, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         right = layer.right[batch]
         # Equal rivals share the anti-STDP, or with many classes it would silence all outputs.
@@ -169,7 +169,7 @@ class TeacherHebbian(_Hebbian):
     rate: pydantic.PositiveFloat = 1.0
 
     def _changes(
-        self, layer: OutputLayer, batch: Labels, rivals: Bools, weights: Floats, update: int
+        self, layer: OutputLayer, batch: Places, rivals: Bools, weights: Floats, update: int
     ) -> Floats:
         right, clock = layer.right[batch], layer.simulator.clock
         trains = [layer.spikes[batch], input_steps(layer.simulator, right * self.teacher_hz)]
@@ -187,7 +187,7 @@ class TeacherHebbian(_Hebbian):
         return changes * self.rate
 
 
-def _presentation_order(labels: Labels, most: int, rng: np.random.Generator) -> Labels:
+def _presentation_order(labels: Places, most: int, rng: np.random.Generator) -> Places:
     """Return about `most` rows or fewer. A class that most batches would miss is repeated."""
     groups = thinned_classes(labels, most, rng)
     least = int(_LEAST_SHARE * sum(map(len, groups)))
@@ -205,7 +205,7 @@ def _balance(step: Floats, activity: Floats) -> Floats:
     return np.asarray(_BALANCED_GAIN * (step / activity - _COMMON * common))
 
 
-def _checked(rules: RuleBase, rates: Floats, labels: Labels, weights: Floats) -> Floats:
+def _checked(rules: RuleBase, rates: Floats, labels: Places, weights: Floats) -> Floats:
     n_rules, n_inputs = rules.kept.shape
     if weights.ndim != 2 or len(weights) != n_rules or not ((weights >= 0) & (weights <= 1)).all():
         raise SpikefrontError(f"weights must be ({n_rules}, classes) numbers from 0 to 1.")

@@ -1,17 +1,14 @@
 """The output layer of a fuzzy network while it learns."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spikefront.arrays import Bools, Floats, Ints
+from spikefront.arrays import Bools, Floats, Ints, Places
 from spikefront.equations import Synapse
 from spikefront.fuzzy.design import Design, RuleBase, built_in
 from spikefront.network import Network
 from spikefront.simulation import Pathway, Simulator
 from spikefront.simulation.circuit import Circuit
 from spikefront.simulation.trains import TrainJob
-
-Labels = NDArray[np.intp]
 
 
 class OutputLayer:
@@ -22,7 +19,7 @@ class OutputLayer:
         design: Design,
         rules: RuleBase,
         rates_hz: Floats,
-        labels: Labels,
+        labels: Places,
         weights: Floats,
         simulator: Simulator | None,
     ):
@@ -37,7 +34,7 @@ class OutputLayer:
         self._frozen = design.output_layer(weights, simulator).circuit
         self._plastic: Circuit | None = None
 
-    def race(self, batch: Labels, weights: Floats) -> tuple[Bools, Ints]:
+    def race(self, batch: Places, weights: Floats) -> tuple[Bools, Ints]:
         """Mark each sample's busiest wrong outputs, and return the right one's lead in spikes."""
         fields = self._frozen.fields.copy()
         fields[..., 0] = weights.ravel() * self._gain

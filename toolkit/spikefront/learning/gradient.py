@@ -13,17 +13,15 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.arrays import Steps
+from spikefront.arrays import Numbers, Singles, Steps
 from spikefront.network import Network, Population
 from spikefront.simulation import Simulator
 from spikefront.simulation.adjoint import Adjoint, Crossings
 from spikefront.simulation.build import CannotCompile
 from spikefront.simulation.probes import single_input_steps
 
-Values = NDArray[np.float32]
-Numbers = NDArray[np.integer]
 #: From neurons, and when new terminals would reach them, to a value for each terminal and sample.
-OfCandidates = Callable[[Numbers, Steps], Values]
+OfCandidates = Callable[[Numbers, Steps], Singles]
 
 #: A potential that only grazes the threshold has an unbounded gradient. Its slope is taken to be at
 #: least this share of the mean slope of the rising response.
@@ -34,10 +32,10 @@ class Gradient(NamedTuple):
     """Derivatives of one quantity, for each sample apart. Times are in steps."""
 
     #: By each terminal's weight and delay: (terminals, samples).
-    weight: Values
-    delay: Values
+    weight: Singles
+    delay: Singles
     #: By the potential of each hidden and output neuron at its spike: (neurons, samples).
-    potential: Values
+    potential: Singles
     #: By the weights of terminals that do not exist yet.
     new_weight: OfCandidates
 
@@ -50,7 +48,7 @@ class Sensitivity(Protocol):
         """The least that the margin is taken to gain in a step."""
 
     def at(
-        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Singles
     ) -> tuple[Crossings, OfCandidates]:
         """Take the arguments of `Adjoint.run`; also return how to find candidates' heights."""
 
@@ -81,7 +79,7 @@ class FromEquations:
         return cls(adjoint, firing_weight, _LEAST_SLOPE / max(response_ms / dt_ms, 1))
 
     def at(
-        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Singles
     ) -> tuple[Crossings, OfCandidates]:
         """An upstroke magnifies all derivatives alike, so the largest height sets their scale."""
         height, rise, drift = self.adjoint.run(spikes, target, arrival, weight)
@@ -91,7 +89,7 @@ class FromEquations:
         largest *= abs(self.firing_weight)
         scale = np.divide(1, largest, out=np.zeros_like(largest), where=largest > 1e-30)
 
-        def heights(neurons: Numbers, new: Steps) -> Values:
+        def heights(neurons: Numbers, new: Steps) -> Singles:
             both = np.append(target, neurons), np.vstack([arrival, new])
             found = self.adjoint.run(spikes, *both, weight).height[len(target) :]
             return np.asarray(found * scale[neurons])
@@ -108,8 +106,8 @@ class ResponseCurve:
     step happened within it.
     """
 
-    height: Values
-    slope: Values
+    height: Singles
+    slope: Singles
     least_slope: float
 
     @classmethod
@@ -142,7 +140,7 @@ class ResponseCurve:
         return cls(height.astype(np.float32), slope.astype(np.float32), _LEAST_SLOPE / max(peak, 1))
 
     def at(
-        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Values
+        self, spikes: Steps, target: Numbers, arrival: Steps, weight: Singles
     ) -> tuple[Crossings, OfCandidates]:
         """See `Sensitivity.at`."""
         ends = np.where(spikes < np.inf, spikes, np.float32(0))
@@ -178,9 +176,9 @@ def spike_time_gradient(
     network: Network,
     inputs: Steps,
     spikes: Steps,
-    pull: Values,
+    pull: Singles,
     samples: NDArray[np.intp] | None = None,
-    gain: Values | None = None,
+    gain: Singles | None = None,
 ) -> Gradient:
     """Carry the derivatives of a quantity by the outputs' spike times back through a network.
 

@@ -11,7 +11,7 @@ import numpy as np
 from spikefront.arrays import Floats
 from spikefront.classifier import Classifier, as_classifier
 from spikefront.codegen.lowering import Block
-from spikefront.coding.encoder import Curve
+from spikefront.coding.encoder import Waveform
 from spikefront.equations import Neuron, syntax
 from spikefront.errors import DataError
 from spikefront.plots.chart import Axis, Chart, Series
@@ -70,7 +70,7 @@ class Activity:
     values: Floats
     potential: Potential
     #: What the inputs read, if the sample has a course in time.
-    signal: Sequence[Curve] = ()
+    signal: Sequence[Waveform] = ()
     #: The sum of each output that adds up, at each time.
     evidence: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
@@ -124,7 +124,7 @@ def activities(classifier: Classifier, samples: Any) -> Iterator[Activity]:
             time_ms=whole.time_ms[shown],
             spikes_ms={n: train for n, train in enumerate(trains) if n not in graded},
             values=whole.values[:, shown],
-            signal=coding.curves(samples[place : place + 1], classifier.clock),
+            signal=coding.waveforms(samples[place : place + 1], classifier.clock),
             evidence=evidence,
         )
 

@@ -5,6 +5,8 @@ from .encoders import SeriesCoding as SeriesCoding
 from .encoders import SignalEncoder as SignalEncoder
 from .events import Events as Events
 from .events import as_samples as as_samples
+from .genome import WIDE as WIDE
 from .gestures import make_gestures as make_gestures
 from .method import SignalSearch as SignalSearch
 from .series import Signals as Signals
+from .wide import wide_network as wide_network

@@ -12,15 +12,15 @@ import pydantic
 from numpy.typing import NDArray
 
 from spikefront import limits
-from spikefront.arrays import Bools, Floats
+from spikefront.arrays import Bools, Floats, Singles
 from spikefront.coding import Encoder
-from spikefront.coding.encoder import Curve, fingerprints
+from spikefront.coding.encoder import Waveform, fingerprints
 from spikefront.errors import DataError
 from spikefront.signals.events import Events, as_samples
 from spikefront.signals.series import Signals
 from spikefront.signals.typical import CANDIDATES, typical_events, typical_series
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.drive import Drive, Singles, starts_of
+from spikefront.simulation.drive import Drive, starts_of
 
 #: The two measures of a channel in a frame: its mean, and its mean change from reading to reading.
 GRADED = ("level", "change")
@@ -258,10 +258,10 @@ class SeriesCoding(SignalEncoder):
         values = inputs.values[inputs.starts.repeat(lengths) + moved.astype(np.intp)]
         return replace(inputs, values=values, starts=starts[:-1])
 
-    def curves(self, sample: Signals, clock: Clock) -> list[Curve]:
+    def waveforms(self, sample: Signals, clock: Clock) -> list[Waveform]:
         step_ms, read = self.hold * clock.dt_ms / self.pool, np.unique(self.features)
         values = sample.sample(0).astype(float)
-        return [Curve(self.channels[n], step_ms, values[n]) for n in read[read >= 0]]
+        return [Waveform(self.channels[n], step_ms, values[n]) for n in read[read >= 0]]
 
     def timing(self, clock: Clock) -> str:
         return f"A reading lasts {self.hold * clock.dt_ms / self.pool:.4g} ms of this time."

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from spikefront import limits
 from spikefront.arrays import Floats, Ints
+from spikefront.coding.timed import TimedSamples
 from spikefront.errors import DataError, check_whole
 from spikefront.network import refuse_quantities
 from spikefront.signals.series import Signals
-from spikefront.simulation.drive import Starts, starts_of, stretches
+from spikefront.simulation.drive import starts_of, stretches
 
 
-class Events:
+class Events(TimedSamples):
     """Spikes in any order, each with its sample, its channel and its time.
 
     Parameters
@@ -39,9 +40,6 @@ class Events:
     #: For each event, in the order of samples and then of time: its place in `names`, and its time.
     channel: Ints
     time_ms: Floats
-    #: The `starts_of` each sample's events.
-    starts: Starts
-    names: tuple[str, ...]
 
     def __init__(
         self,
@@ -107,20 +105,9 @@ class Events:
         )
         return events
 
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def __getitem__(self, part: Any) -> Self:
-        return self.take(np.atleast_1d(np.arange(len(self))[part]))
-
     def __repr__(self) -> str:
         counts = f"{len(self)} samples, {len(self.names)} channels, {len(self.channel)} events"
         return f"<Events: {counts}>"
-
-    @property
-    def shape(self) -> tuple[int]:
-        """The number of samples, by which scikit-learn knows that it can pick some."""
-        return (len(self),)
 
     @property
     def sample(self) -> NDArray[np.intp]:
@@ -169,3 +156,10 @@ def as_samples(X: Any) -> Signals | Events:
     if isinstance(X, np.ndarray) and X.dtype.names:
         raise DataError("Give a list with an array of events for each sample, as in [events].")
     return Signals(X)
+
+
+def training_samples(X: Any) -> Signals | Events:
+    """Like `as_samples`. With no network to compare it to, an array's axes are checked too."""
+    if isinstance(samples := as_samples(X), Signals) and samples is not X and len(samples):
+        samples.check_axes()
+    return samples

@@ -10,16 +10,21 @@ from spikefront import limits
 from spikefront.classifier import Classifier, Task, TrainingSet
 from spikefront.errors import DataError
 from spikefront.evolution.method import Generations, PopulationSize
-from spikefront.evolution.networks import NetworkMethod, NetworkSearch, NeuronSetting, Objectives
+from spikefront.evolution.networks import (
+    NetworkMethod,
+    NetworkSearch,
+    NeuronSetting,
+    Objectives,
+    TimeStep,
+)
 from spikefront.evolution.search import Criterion
 from spikefront.network import Network
 from spikefront.settings import setting
 from spikefront.signals.classifier import MostEvidence, SignalClassifier
-from spikefront.signals.events import Events, as_samples
+from spikefront.signals.events import Events, training_samples
 from spikefront.signals.genome import PrunedGenome
 from spikefront.signals.race import CLOCKS, VARIETIES, race
 from spikefront.signals.recipe import Recipe, Setup
-from spikefront.signals.series import Signals
 from spikefront.signals.variants import Variety
 from spikefront.simulation import Clock, Simulator
 
@@ -56,14 +61,10 @@ class SignalSearch(NetworkMethod):
         float,
         setting("Multiplies the length of each training of a signal network.", "X", gt=0, le=100),
     ] = 1.0
-    dt_ms: Annotated[
-        float | None, setting("The time step. By default it follows from the neuron.", "MS", gt=0)
-    ] = None
+    dt_ms: TimeStep = None
 
     def training_set(self, X: Any, y: Any, sample_weight: Any = None) -> TrainingSet:
-        samples = as_samples(X)
-        if isinstance(samples, Signals) and samples is not X and len(samples):
-            samples.check_axes()
+        samples = training_samples(X)
         if np.ndim(y) and len(y) != len(samples):
             hint = " Number the samples from 0, and give n_samples if the last have no events."
             raise DataError(

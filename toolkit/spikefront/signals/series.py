@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spikefront import limits
+from spikefront.coding.timed import TimedSamples
 from spikefront.errors import DataError
 from spikefront.simulation.drive import Starts, starts_of, stretches
 
@@ -16,7 +17,7 @@ _FORMS = "Give an array of (samples, channels, steps), or a list of (channels, s
 _SWAP = "swap the last two axes, as with X.transpose(0, 2, 1)"
 
 
-class Signals:
+class Signals(TimedSamples):
     """Series of readings, which may differ in length.
 
     Parameters
@@ -35,9 +36,6 @@ class Signals:
 
     #: (readings of all samples, channels). A gap repeats the last reading; before any, it is NaN.
     values: NDArray[np.floating]
-    #: The `starts_of` each sample's readings.
-    starts: Starts
-    names: tuple[str, ...]
     #: Whether the channels came with these names.
     named: bool
 
@@ -52,19 +50,8 @@ class Signals:
             raise DataError(f"The {values.shape[1]} channels need as many different names.")
         self.values, self.starts = _without_gaps(values, starts_of(lengths))
 
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def __getitem__(self, part: Any) -> Self:
-        return self.take(np.atleast_1d(np.arange(len(self))[part]))
-
     def __repr__(self) -> str:
         return f"<Signals: {len(self)} samples, {len(self.names)} channels>"
-
-    @property
-    def shape(self) -> tuple[int]:
-        """The number of samples, by which scikit-learn knows that it can pick some."""
-        return (len(self),)
 
     @property
     def lengths(self) -> NDArray[np.int64]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from spikefront.arrays import Singles
 from spikefront.hardware import Chips, Constraints
 from spikefront.network import Population
 from spikefront.signals.encoders import EventCoding, SignalEncoder
@@ -11,7 +12,7 @@ from spikefront.signals.pace import Pace
 from spikefront.signals.rewiring import merged_weights, sprouted, worthiest
 from spikefront.signals.threads import check_wanted
 from spikefront.signals.variants import Variants
-from spikefront.simulation.drive import Drive, Singles
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.gradients import BATCH, Adam, CountGradient, Slopes
 from spikefront.simulation.variation import Variation
 

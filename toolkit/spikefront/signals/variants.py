@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spikefront.arrays import Places, Singles
 from spikefront.classifier import TrainingSet
 from spikefront.signals.encoders import EventCoding, SeriesCoding
-from spikefront.simulation.drive import Drive, Singles, starts_of
+from spikefront.simulation.drive import Drive, starts_of
 from spikefront.simulation.gradients import BATCH
-
-Places = NDArray[np.intp]
 
 #: The most samples, and about the most values or events, that are made up at once.
 MOST_AT_ONCE, _VALUES_AT_ONCE = 16 * BATCH, 1_000_000

@@ -4,7 +4,7 @@ from spikefront.equations import ParameterSets
 from spikefront.simulation.circuit import Pathway
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.drive import Drive
-from spikefront.simulation.gradients import CountGradient
+from spikefront.simulation.gradients import BATCH, CountGradient
 from spikefront.simulation.probes import Response, random_networks
 from spikefront.simulation.simulator import Simulator
 from spikefront.simulation.stock import stock_namespace
@@ -13,6 +13,7 @@ from spikefront.simulation.trains import Traces, TrainJob, Trains
 from spikefront.simulation.variation import Variation
 
 __all__ = [
+    "BATCH",
     "Clock",
     "CountGradient",
     "Drive",

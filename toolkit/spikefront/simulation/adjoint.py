@@ -6,23 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spikefront.arrays import Steps
+from spikefront.arrays import Singles, Steps
 from spikefront.codegen.spike_derivatives import spike_derivatives
 from spikefront.equations import Neuron
 from spikefront.simulation import build
 from spikefront.simulation.native import Struct, by_set, call
-
-Values = NDArray[np.float32]
 
 
 class Crossings(NamedTuple):
     """Derivatives of the margin by which each neuron passes its threshold, at its spike."""
 
     #: By each terminal's weight, and by its coming a step sooner: (terminals, samples).
-    height: Values
-    rise: Values
+    height: Singles
+    rise: Singles
     #: What the margin gains in a step apart from those rises: (neurons, samples).
-    drift: Values
+    drift: Singles
 
 
 class Adjoint:
@@ -41,7 +39,7 @@ class Adjoint:
         return Adjoint, self._arguments
 
     def run(
-        self, spikes: Steps, target: NDArray[np.integer], arrival: Steps, weight: Values
+        self, spikes: Steps, target: NDArray[np.integer], arrival: Steps, weight: Singles
     ) -> Crossings:
         """Differentiate neurons that fire at `spikes`: (neurons, samples).
 

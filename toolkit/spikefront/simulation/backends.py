@@ -63,9 +63,8 @@ class CompiledBackend:
         kernel = self.kernel(self.single, variation.parameters)
         spikes = kernel.first_steps(population, inputs, hidden, n_threads, variation)
         if self.single and np.isnan(spikes.min(initial=0)):
-            starts = population.neuron_starts if hidden else None
-            if starts is None:
-                starts = np.arange(len(population) + 1) * population.n_outputs
+            outputs = np.arange(len(population) + 1) * population.n_outputs
+            starts = population.neuron_starts if hidden else outputs
             for index in np.flatnonzero(np.isnan(spikes[starts[1:] - 1]).any(axis=1)).tolist():
                 rows = spikes[starts[index] : starts[index + 1]]
                 again = np.isnan(rows[-1])

@@ -6,10 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikefront.arrays import Floats, Ints
+from spikefront.arrays import Floats, Ints, Singles
 from spikefront.errors import SpikefrontError
 
-Singles = NDArray[np.float32]
 Starts = NDArray[np.int64]
 
 

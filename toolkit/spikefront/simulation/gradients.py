@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spikefront.arrays import Singles
 from spikefront.codegen.train_derivatives import train_derivatives
 from spikefront.codegen.train_program import train_program
 from spikefront.equations import Neuron, ParameterSets
 from spikefront.network import Population
 from spikefront.simulation import build
 from spikefront.simulation.clock import Clock
-from spikefront.simulation.drive import Drive, Singles
+from spikefront.simulation.drive import Drive
 from spikefront.simulation.native import (
     Struct,
     by_set,

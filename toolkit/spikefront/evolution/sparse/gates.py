@@ -6,11 +6,11 @@ But the neuron makes good gates, whose wiring fixes their weights. Gradients the
 
 import numpy as np
 
+from spikefront.evolution.sparse.gate_rules import Rule, RuleEditor, network_of
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, Point
 from spikefront.evolution.sparse.lineage import Lineage
 from spikefront.evolution.sparse.refinement import Refiner
-from spikefront.evolution.sparse.rules import Race, Rule, network_of
 from spikefront.hardware import Constraints
 from spikefront.network import Network
 
@@ -37,7 +37,7 @@ class GateLineage(Lineage):
         rules = [Rule(output, {0: 0}) for output in outputs]
         best = self._keep(_refined(rules, landscape, self.refiner))
         while failures < _MOST_FAILURES:
-            rules = Race(best, self.rng).with_rule(self.price)
+            rules = RuleEditor(best, self.rng).with_rule(self.price)
             grown = self._keep(_refined(rules, landscape, self.refiner))
             fits = len(grown.network.source) <= landscape.constraints.most
             pays = fits and self._cost(grown) < self._cost(best)
@@ -53,20 +53,20 @@ class GateGenome(GraphGenome):
 
     def _child(self, within: Constraints, point: Point, rng: np.random.Generator) -> Network:
         for change in _CHANGES[rng.integers(len(_CHANGES))]:
-            race = Race(point, rng)
+            editor = RuleEditor(point, rng)
             match change:
                 case "add a rule":
-                    rules = race.with_rule(self.price)
+                    rules = editor.with_rule(self.price)
                 case "add an input":
-                    rules = race.narrowed()
+                    rules = editor.narrowed()
                 case "jolt":
-                    rules = race.jolted()
+                    rules = editor.jolted()
                 case _:
-                    rules = race.cut(whole=change == "remove a rule")
+                    rules = editor.cut(whole=change == "remove a rule")
             point = _refined(rules, self.landscape, self.refiner)
         for _ in range(len(point.network.source) - within.most):
             if len(point.network.source) > within.most:
-                point = _refined(Race(point, rng).cut(), self.landscape, self.refiner)
+                point = _refined(RuleEditor(point, rng).cut(), self.landscape, self.refiner)
         return self.refiner.rounded(point).network
 
 

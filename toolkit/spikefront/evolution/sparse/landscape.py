@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from spikefront.arrays import Bools, Floats
+from spikefront.arrays import Bools, Floats, Singles
 from spikefront.classifier import Task
 from spikefront.coding.readouts import LEAST_PROBABILITY, credit, cross_entropy
 from spikefront.hardware import Constraints
-from spikefront.learning.gradient import Sensitivity, Values, spike_time_gradient
+from spikefront.learning.gradient import Sensitivity, spike_time_gradient
 from spikefront.network import Network, Population
 
 #: The damping of a first step, as a share of each parameter's curvature.
@@ -148,8 +148,8 @@ class Quadratic:
         self._bounds, self._landscape = _bounds(point), landscape
         self._time_step = task.simulator.clock.dt_ms / landscape.window_ms
         self.potential, self.new_weight = gradient.potential, gradient.new_weight
-        self.residual: Values = stride * pull[self.samples] / root
-        self.jacobian: Values = np.vstack([gradient.weight, gradient.delay])
+        self.residual: Singles = stride * pull[self.samples] / root
+        self.jacobian: Singles = np.vstack([gradient.weight, gradient.delay])
         weights = np.arange(len(network.weight))
         self.jacobian[: len(weights)] *= np.float32(landscape.firing_weight)
         self.jacobian[len(weights) :] /= np.float32(self._time_step)
@@ -242,12 +242,12 @@ def _bounds(point: Point) -> Floats | None:
     return bounds
 
 
-def _margin_gradient(point: Point, samples: NDArray[np.intp]) -> Values:
+def _margin_gradient(point: Point, samples: NDArray[np.intp]) -> Singles:
     """Return how the log-odds against each sample's class change as an output fires later."""
     task: Any = point.landscape.task
     right = task.labels[samples] == np.arange(point.network.n_outputs)[:, None]
     rivals = point.probabilities[0].take(samples, axis=1) * ~right
-    shares: Values = right - rivals / rivals.sum(axis=0)
+    shares: Singles = right - rivals / rivals.sum(axis=0)
     return shares * np.float32(task.simulator.clock.dt_ms / task.readout.temperature_ms)
 
 

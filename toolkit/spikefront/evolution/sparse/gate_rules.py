@@ -60,7 +60,7 @@ def network_of(rules: list[Rule], landscape: Landscape) -> Network:
     )
 
 
-class Race:
+class RuleEditor:
     """Rules on the samples of a landscape. Each change returns new rules, and leaves these."""
 
     def __init__(self, point: Point, rng: np.random.Generator):
