@@ -24,12 +24,13 @@ def test_processes_return_results_in_order_and_each_warning_once():
         warnings.warn("from a worker", stacklevel=1)
         return base**power, os.getpid(), signal.getsignal(signal.SIGINT)
 
+    before = signal.getsignal(signal.SIGINT)
     with Workers(jobs=2) as workers, pytest.warns(RuntimeWarning, match="from a worker") as raised:
         powers, pids, handlers = zip(*workers.map(job, range(6), shared=[2]), strict=True)
     assert powers == (1, 2, 4, 8, 16, 32)
     assert os.getpid() not in pids
     assert set(handlers) == {signal.SIG_IGN}
-    assert signal.getsignal(signal.SIGINT) != signal.SIG_IGN
+    assert signal.getsignal(signal.SIGINT) == before
     assert len(raised) == 1
 
 

@@ -78,7 +78,9 @@ def fitted_to(task: Task, classes: Sequence[Label], start: Start) -> Network:
             raise SpikefrontError(
                 f"The data have none of the {what} of the network to start from: {own!r:.100}."
             )
-    stretch = task.coding.window_ms(simulator.clock) / start.coding.window_ms(start.clock)
+    # A network that reads only the reference has no window.
+    window_ms = start.coding.window_ms(start.clock)
+    stretch = task.coding.window_ms(simulator.clock) / window_ms if window_ms else 1
     network = network.replace(delay_ms=network.delay_ms * stretch)
     if start.neuron.to_dict() != simulator.neuron.to_dict():
         gain = simulator.response.firing_weight / start.simulator().response.firing_weight
