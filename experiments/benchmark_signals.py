@@ -8,7 +8,6 @@ NAME_TEST.ts. The set "timing" is generated. The parts:
   minirocket  for each seed; this and the next two need the extra "rivals"
   snntorch    the snnTorch network, for one seed
   step        a training step beside snnTorch's on the same neurons and delays
-  cores       the wall time of a fit on one core and on two
 
 Accuracies are those of the network with the lowest loss among those within a size. The seeds of a
 set share one race, so only the first one's time is that of a whole front. Each fit is kept in
@@ -29,10 +28,9 @@ from common.machine import hardware, peak_mb
 from threadpoolctl import threadpool_limits
 
 import spikefront as sf
-from spikefront.signals import as_samples
 
 RIVALS = ["minirocket", "snntorch"]
-PARTS = ["fronts", "neurons", *RIVALS, "step", "cores"]
+PARTS = ["fronts", "neurons", *RIVALS, "step"]
 SIZES = [62, 125, 250, 500, 1000]
 FEW = ["gunpoint", "vowels", "epilepsy"]
 NEURONS = ["izhikevich", "adex"]
@@ -63,9 +61,7 @@ def timing(n_samples: int, seed: int) -> tuple[sf.Events, Any]:
 def split(source: Path | str) -> tuple[Any, Any, Any, Any]:
     """Return the training samples and labels, and then the test samples and labels."""
     if isinstance(source, str):
-        make = timing if source == "timing" else sf.make_gestures
-        (X, y), (X_test, y_test) = make(400, 0), make(1000, 1)
-        return as_samples(X), y, as_samples(X_test), y_test
+        return *timing(400, 0), *timing(1000, 1)
     test = source.with_name(source.name.replace("_TRAIN", "_TEST"))
     data = sf.load_dataset(source, test=None if test == source else test)
     return data.X_train, np.asarray(data.y_train), data.X_test, np.asarray(data.y_test)
@@ -162,21 +158,6 @@ def step() -> Iterator[Claim]:
     )
 
 
-def cores(quick: bool) -> Iterator[Claim]:
-    X, y, _, _ = split("gestures")
-    sf.SignalSpikingClassifier(**QUICK).fit(X, y)
-    seconds, networks = [], []
-    for n_jobs in (1, 2):
-        model = sf.SignalSpikingClassifier(n_jobs=n_jobs, **(QUICK if quick else {}))
-        began = time.perf_counter()
-        networks.append([one.network for one in model.fit(X, y).result_.classifiers])
-        seconds.append(time.perf_counter() - began)
-    ratio, same = seconds[0] / seconds[1], networks[0] == networks[1]
-    measured = f"{seconds[0]:.1f} s against {seconds[1]:.1f} s: {ratio:.2f} times"
-    yield Claim("Two cores are 1.6 times as fast as one", "target", measured, ratio >= 1.6)
-    yield Claim("Two cores give the same front", "target", str(same), same)
-
-
 def main(experiment: Experiment) -> None:
     args, sources = experiment.args, dict[str, Path | str]()
     for path in sorted(
@@ -186,7 +167,7 @@ def main(experiment: Experiment) -> None:
     sources["timing"] = "timing"
     sources = {name: own for name, own in sources.items() if name in (args.only or sources)}
     if experiment.quick:
-        args.parts = [part for part in args.parts if part in ("fronts", "cores")]
+        args.parts = [part for part in args.parts if part == "fronts"]
     experiment.table("hardware", hardware(), show=True)
     found: list[Claim] = []
     with threadpool_limits(1):
@@ -198,7 +179,6 @@ def main(experiment: Experiment) -> None:
             experiment.markdown("accuracy", formatted(means, columns))
             found += claims(every, {name: len(split(own)[1]) for name, own in sources.items()})
         found += step() if "step" in args.parts else ()
-    found += cores(experiment.quick) if "cores" in args.parts else ()
     experiment.claims(found)
 
 

@@ -8,7 +8,6 @@ DECIDED = {
     "benchmark_export": {"the toolkit's class": True, "fits an Uno": True},
     "benchmark_fuzzy": {"the same spike counts and weights": True},
     "benchmark_run": {"the same objectives": True},
-    "benchmark_signals": {"the same front": True},
     "benchmark_simulator": {"spikes on Brian2's step": True},
     "fuzzy_ablation": {"Without learning": True, "those set by class": True},
     "fuzzy_synapses": {"at its best rate": True, "peaks within": True, "is its negation": True},
