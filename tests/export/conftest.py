@@ -97,13 +97,19 @@ def signal_classifier(recordings):
 
     def make(kind, neuron="lif", dt_ms=1.0, most_delay=9):
         samples, rng = recordings[kind in ("events", "merged")], np.random.default_rng(0)
+        if kind.endswith(" peaks"):  # The channel with an offset gets gain control.
+            series = [samples.sample(place).copy() for place in range(len(samples))]
+            for one in series:
+                one[1] = (one[1] + 5e3) * 10 ** rng.uniform(-4, 0) - 5e3
+            samples = sf.Signals(series, samples.names)
         if kind in ("events", "merged"):
             inputs = [(2, "events"), (1, "events"), BIAS]
             more = {"step_ms": 1.5, "n_steps": 30, "merged": kind == "merged"}
             coding = EventCoding(channels=samples.names, inputs=inputs, tail=3, **more)
         else:
-            kinds = {"graded": GRADED, "spiking": SPIKING}[kind]
+            kinds = {"graded": GRADED, "spiking": SPIKING}[kind.removesuffix(" peaks")]
             coding = SeriesCoding.fitted(samples, kinds, pool=3, hold=2, tail=4)
+            assert [peak.channel for peak in coding.peaks] == [1] * kind.endswith(" peaks")
         n_in, first = len(coding.inputs), len(coding.inputs) + 8
         target = np.arange(n_in, first).repeat(5)
         source = np.where(rng.random(40) < 0.6, rng.integers(n_in, size=40), rng.integers(target))

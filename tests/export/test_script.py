@@ -164,6 +164,15 @@ def test_signals(signal_classifier, imported, tmp_path, capfd, kind, neuron):
     assert capfd.readouterr().out == wanted
 
 
+@pytest.mark.parametrize("kind", ["graded peaks", "spiking peaks"])
+def test_signals_with_gain_control(signal_classifier, imported, kind):
+    classifier, samples = signal_classifier(kind)
+    code, wanted = imported(classifier)["code"], classifier.coding.drive(samples).dense()
+    for place in range(len(samples)):
+        found = code(samples.sample(place)).T[:, :-1]
+        np.testing.assert_allclose(found, wanted[place, : len(found), :-1], atol=1e-5)
+
+
 def test_signals_as_arrays(signal_classifier, imported, tmp_path):
     classifier, samples = signal_classifier("graded")
     X, script = np.full((9, 3, 60), np.nan), imported(classifier)

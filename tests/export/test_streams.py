@@ -20,7 +20,14 @@ ADAPTS = sf.Neuron(
 
 @pytest.mark.parametrize(
     ("kind", "neuron"),
-    [("graded", "lif"), ("spiking", "lif"), ("events", "loihi_lif"), ("merged", "lif")],
+    [
+        ("graded", "lif"),
+        ("spiking", "lif"),
+        ("events", "loihi_lif"),
+        ("merged", "lif"),
+        ("graded peaks", "lif"),
+        ("spiking peaks", "lif"),
+    ],
 )
 def test_a_stream_gives_the_toolkits_classes(signal_classifier, tmp_path, kind, neuron):
     classifier, samples = signal_classifier(kind, neuron)
@@ -100,6 +107,11 @@ def test_equal_sums_tie_however_they_are_rounded(signal_classifier, tmp_path):
     assert set(classifier.decide(samples).label) == {2}
     for integer in (False, True):
         assert set(Compiled(classifier, tmp_path, integer=integer).labels(samples)) == {2}
+
+
+def test_gain_control_in_whole_numbers_is_refused(signal_classifier):
+    with pytest.raises(sf.SpikefrontError, match="gain control of the channel 'größe'"):
+        to_integer_c(signal_classifier("graded peaks")[0])
 
 
 def test_a_reset_that_is_not_linear_is_refused(signal_classifier):

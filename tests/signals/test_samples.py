@@ -109,6 +109,36 @@ def test_the_inputs_of_a_series_by_hand():
     np.testing.assert_array_equal(drive.dense()[0], [*np.repeat(frames, 2, 0), [0] * 5 + [1]])
 
 
+def test_gain_control_by_hand():
+    coding = SeriesCoding(
+        channels=["a"],
+        inputs=[(0, kind) for kind in GRADED] + [BIAS],
+        pool=1,
+        hold=1,
+        tail=0,
+        centre=[(0, 0)],
+        scale=[(1, 1)],
+        peaks=[{"channel": 0, "origin": 10, "least": 2}],
+    )
+    found = coding.drive(sf.Signals([[np.nan, 11, 14, 6, 12], [11, 11]])).dense()[..., :3]
+    two, four, eight = np.log([2, 4, 8])
+    frames = [[0, 0, 0], [0.5, 0, two], [1, 0.75, four], [-0.5, 1, eight], [0.25, 0.75, eight]]
+    np.testing.assert_allclose(found[0], frames, rtol=1e-6)
+    np.testing.assert_allclose(found[1, :2], [frames[1]] * 2, rtol=1e-6)
+    for peaks in ((), coding.peaks * 2, [coding.peaks[0].replace(channel=1)]):
+        with pytest.raises(sf.SpikefrontError, match="peak"):
+            coding.replace(peaks=peaks)
+
+
+def test_only_channels_whose_samples_differ_vastly_in_size_get_gain_control():
+    rng = np.random.default_rng(0)
+    noise, sizes = rng.normal(size=(60, 30)), np.logspace(-5, 0, 60)[:, None]
+    silent = noise * (sizes > 0.01)
+    channels = [noise, noise * sizes, 2.5 + noise * sizes, silent, 1.1 + silent, np.nan * noise]
+    peaks = coding_of(np.stack(channels, axis=1)).peaks
+    assert {peak.channel: peak.origin for peak in peaks} == pytest.approx({1: 0, 2: 2.5}, abs=1e-5)
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.integers(1, 5), st.integers(1, 3), st.integers(1, 59))
 def test_no_input_looks_ahead_or_at_another_sample(pool, hold, cut):

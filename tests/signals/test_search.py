@@ -62,7 +62,9 @@ def test_stock_brian2_and_a_stored_file_give_the_same_evidence(model, tmp_path):
     task = found.task(found.coding.samples(samples))
     stock = type(task)(**{**vars(task), "simulator": found.simulator("brian2")})
     sums = stock.spikes(sf.Population.of([found.network])).outputs[0]
-    np.testing.assert_allclose(sums / task.inputs.lengths, -costs * found.readout.temperature)
+    # The readout rounds to 9 decimals, which is a large share of a sum that nearly cancels.
+    rounded = -costs * found.readout.temperature * task.inputs.lengths
+    np.testing.assert_allclose(rounded, sums, atol=1e-9)
     np.testing.assert_allclose(
         np.transpose([e[:, -1] for e in found.evidence(samples)]), sums, atol=1e-9
     )
@@ -103,6 +105,15 @@ def test_a_class_that_lies_only_in_relative_timing_is_found():
     model = sf.SignalSpikingClassifier(**QUICK).fit(train, y_train)
     assert model.score(test, y_test) > 0.95
     assert len(model.predict(sf.Events([], [], [], n_samples=2))) == 2
+
+
+def test_samples_whose_sizes_span_six_orders_of_magnitude_are_told_apart(tmp_path):
+    rng = np.random.default_rng(0)
+    train, test = (one * 10 ** rng.uniform(-6, 0, (len(one), 1, 1)) for one in (X, NEW[0]))
+    model = sf.SignalSpikingClassifier(**QUICK | {"generations": 0}).fit(train, Y)
+    assert model.score(test, NEW[1]) > 0.9
+    model.save(tmp_path / "network.json")
+    assert sf.load(tmp_path / "network.json").coding == model.classifier_.coding
 
 
 def test_every_network_obeys_the_hardware_as_stored():

@@ -39,6 +39,11 @@ def test_waves_of_any_phase_give_a_wave_and_not_their_flat_mean():
     assert np.abs(X - wave).max(axis=1).min() > 0.5
 
 
+def test_a_large_recording_does_not_show_through_small_ones():
+    X = np.random.default_rng(0).normal(size=(7, 200)) * np.logspace(0, 6, 7)[:, None]
+    assert np.corrcoef(made_up(X).sample(0), X)[0, 1:].max() < 0.7
+
+
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.integers(0, 99), st.integers(2, 150), st.sampled_from(["levels", "bits", "gaps"]))
 def test_it_is_never_a_real_recording(seed, length, kind):

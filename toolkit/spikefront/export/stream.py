@@ -35,6 +35,9 @@ class Rings:
         self.graded = coding.graded
         #: The channels that any input reads, and the kinds of input.
         self.channels = sorted({channel for channel, _ in coding.inputs} - {-1})
+        #: The `Peak` of those that have one.
+        peaks = getattr(coding, "peaks", ())
+        self.peaks = {peak.channel: peak for peak in peaks if peak.channel in self.channels}
         self.kinds = list(dict.fromkeys(kind for _, kind in coding.inputs))
         numbers = {channel: number for number, channel in enumerate(self.channels)}
         self.inputs: Columns = {

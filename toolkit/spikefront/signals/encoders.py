@@ -17,13 +17,14 @@ from spikefront.coding import Encoder
 from spikefront.coding.encoder import Waveform, fingerprints
 from spikefront.errors import DataError
 from spikefront.signals.events import Events, as_samples
+from spikefront.signals.peaks import Peak, peaks_of
 from spikefront.signals.series import Signals
 from spikefront.signals.typical import CANDIDATES, typical_events, typical_series
 from spikefront.simulation.clock import Clock
 from spikefront.simulation.drive import Drive, starts_of
 
-#: The two measures of a channel in a frame: its mean, and its mean change from reading to reading.
-GRADED = ("level", "change")
+#: The measures of a channel in a frame. Only one with a `Peak` has a size.
+GRADED = ("level", "change", "size")
 #: The spacing of the levels whose crossings make the spikes ``up`` and ``down``.
 SPACING = 0.5
 #: The other spikes: the measure of each, and the bounds between which it fires.
@@ -32,9 +33,13 @@ BANDS = {
     "above": (0, 0.0, np.inf),
     "low": (0, -np.inf, -0.7),
     "busy": (1, 0.0, np.inf),
+    "large": (2, 0.5, np.inf),
+    "small": (2, -np.inf, -0.5),
 }
 SPIKING = ("up", "down", *BANDS)
-_OF_CHANGE = ("change", "busy")
+#: The measure that each kind of input reads.
+_MEASURE = {"up": 0, "down": 0} | {kind: place for place, kind in enumerate(GRADED)}
+_MEASURE |= {kind: band[0] for kind, band in BANDS.items()}
 #: The input that is 1 in every step. Through a delay it tells the time.
 BIAS = (-1, "bias")
 
@@ -157,7 +162,8 @@ class SeriesCoding(SignalEncoder):
         "An input reads one channel in every step. “(level)” passes on its value and “(change)” "
         "how fast it moves, each against what is usual. “(up)” and “(down)” fire as it rises and "
         "falls, “(high)”, “(above)” and “(low)” while it is so, and “(busy)” while it moves fast. "
-        "“bias” fires in every step."
+        "A channel whose samples differ vastly in size is read against its peak so far, which "
+        "“(size)”, “(large)” and “(small)” tell. “bias” fires in every step."
     )
 
     kind: Literal["series"] = "series"
@@ -168,30 +174,40 @@ class SeriesCoding(SignalEncoder):
     #: For each channel: of its level, and of its change.
     centre: tuple[tuple[float, float], ...]
     scale: tuple[tuple[pydantic.PositiveFloat, pydantic.PositiveFloat], ...]
+    #: The channels whose measures are divided by their peak before they are standardised.
+    peaks: tuple[Peak, ...] = ()
 
     @pydantic.model_validator(mode="after")
     def _check_channels(self) -> Self:
         if not len(self.channels) == len(self.centre) == len(self.scale):
             raise ValueError("it needs a centre and a scale for each channel")
+        sized = [peak.channel for peak in self.peaks]
+        if sized != sorted(set(sized).intersection(range(len(self.channels)))):
+            raise ValueError("its peaks must be those of its channels, in order")
+        if {channel for channel, kind in self.inputs if _MEASURE.get(kind) == 2}.difference(sized):
+            raise ValueError("only a channel with a peak has a size")
         return self
 
     @classmethod
     def fitted(cls, signals: Signals, kinds: Sequence[str], **fields: Any) -> Self:
         """Return the coding with these kinds of input for each channel, and a bias."""
-        raw = _measures(signals, fields["pool"], fields["pool"])[0].reshape(
-            -1, len(signals.names), 2
-        )
+        peaks, n_channels = peaks_of(signals), len(signals.names)
+        raw = _measures(signals, fields["pool"], fields["pool"], peaks)[0]
         known = np.maximum((~np.isnan(raw)).sum(axis=0), 1)
         centre = np.nansum(raw, axis=0) / known
         spread = np.sqrt(np.nansum((raw - centre) ** 2, axis=0) / known)
         # What varies only by rounding is constant.
         width = np.fmax.reduce(raw, initial=-np.inf) - np.fmin.reduce(raw, initial=np.inf)
-        varies = width > 4 * np.finfo(signals.values.dtype).eps * np.abs(centre).sum(1)[:, None]
+        pairs, sizes = slice(2 * n_channels), slice(2 * n_channels, None)
+        usual = np.abs(centre)
+        usual[pairs] = usual[pairs].reshape(-1, 2).sum(axis=1).repeat(2)
+        varies = width > 4 * np.finfo(signals.values.dtype).eps * usual
+        scale, columns = np.where(varies, spread, 1), _columns(n_channels, peaks)
         inputs = [
             (channel, kind)
-            for channel, own in enumerate(varies)
+            for channel, own in enumerate(columns)
             for kind in kinds
-            if own[int(kind in _OF_CHANGE)]
+            if _MEASURE[kind] < len(own) and varies[own[_MEASURE[kind]]]
         ]
         if not inputs:
             raise DataError("No channel of X ever changes.")
@@ -199,8 +215,12 @@ class SeriesCoding(SignalEncoder):
             channels=signals.names,
             named=signals.named,
             inputs=(*inputs, BIAS),
-            centre=centre.tolist(),
-            scale=np.where(varies, spread, 1).tolist(),
+            centre=centre[pairs].reshape(-1, 2).tolist(),
+            scale=scale[pairs].reshape(-1, 2).tolist(),
+            peaks=tuple(
+                peak.replace(centre=middle, scale=unit)
+                for peak, middle, unit in zip(peaks, centre[sizes], scale[sizes], strict=True)
+            ),
             **fields,
         )
 
@@ -225,10 +245,10 @@ class SeriesCoding(SignalEncoder):
         return signals
 
     def measures(self, signals: Signals, stride: int) -> tuple[Singles, NDArray[np.int64]]:
-        """Return both measures of every channel in frames `stride` apart, and `starts_of` them."""
-        raw, starts = _measures(signals, self.pool, stride)
-        raw -= np.ravel(self.centre)
-        raw /= np.ravel(self.scale)
+        """Return the measures of every channel in frames `stride` apart, and `starts_of` them."""
+        raw, starts = _measures(signals, self.pool, stride, self.peaks)
+        raw -= np.append(self.centre, [peak.centre for peak in self.peaks])
+        raw /= np.append(self.scale, [peak.scale for peak in self.peaks])
         return np.nan_to_num(raw.clip(-1e6, 1e6, raw), copy=False).astype(np.float32), starts
 
     def drive(self, samples: Signals) -> Drive:
@@ -267,6 +287,8 @@ class SeriesCoding(SignalEncoder):
         return f"A reading lasts {self.hold * clock.dt_ms / self.pool:.4g} ms of this time."
 
     def _made_up(self, own: Signals, read: NDArray[np.intp], rng: np.random.Generator) -> Any:
+        for peak in self.peaks:  # Or the largest recording would show through the mean.
+            own = peak.levelled(own)
         return typical_series(own, read, rng)
 
     def _joined(self, made_up: list[Any]) -> Signals:
@@ -274,7 +296,8 @@ class SeriesCoding(SignalEncoder):
 
     def _values(self, measures: Singles, starts: NDArray[np.int64]) -> Singles:
         kinds = [kind for channel, kind in self.inputs if channel >= 0]
-        columns = 2 * self.features[: len(kinds)] + [kind in _OF_CHANGE for kind in kinds]
+        of = _columns(len(self.channels), self.peaks)
+        columns = np.array([of[one][_MEASURE[kind]] for one, kind in self.inputs[: len(kinds)]])
         values = np.empty((len(measures) + 1, len(self.inputs)), np.float32)
         values[-1], values[:, len(kinds) :] = 0, 1
         in_order = np.array_equal(columns, np.arange(measures.shape[1]))
@@ -294,8 +317,18 @@ class SeriesCoding(SignalEncoder):
         return (*GRADED, *SPIKING)
 
 
-def _measures(signals: Signals, pool: int, stride: int) -> tuple[Floats, NDArray[np.int64]]:
-    """Return (frames, channels times measures) as they are, and the `starts_of` the frames."""
+def _columns(n_channels: int, peaks: Sequence[Peak]) -> list[list[int]]:
+    """Return the places of each channel's measures among all. Sizes come last."""
+    columns = [[2 * channel, 2 * channel + 1] for channel in range(n_channels)]
+    for place, peak in enumerate(peaks, 2 * n_channels):
+        columns[peak.channel].append(place)
+    return columns
+
+
+def _measures(
+    signals: Signals, pool: int, stride: int, peaks: Sequence[Peak]
+) -> tuple[Floats, NDArray[np.int64]]:
+    """Return (frames, measures), not yet standardised, and the `starts_of` the frames."""
     counts = np.maximum((signals.lengths - pool) // stride + 1, 0)
     starts, begins = starts_of(counts), signals.starts[:-1].repeat(counts)
     first = begins + (np.arange(starts[-1]) - starts[:-1].repeat(counts)) * stride
@@ -306,7 +339,9 @@ def _measures(signals: Signals, pool: int, stride: int) -> tuple[Floats, NDArray
         sums[0] += now
         sums[1] += np.abs(np.subtract(now, before, dtype=float))
         before = now
-    return (np.moveaxis(sums, 0, 2) / pool).reshape(len(first), 2 * len(signals.names)), starts
+    raw = (np.moveaxis(sums, 0, 2) / pool).reshape(len(first), 2 * len(signals.names))
+    sizes = [peak.divide(raw, starts) for peak in peaks]
+    return np.column_stack([raw, *sizes]) if sizes else raw, starts
 
 
 class EventCoding(SignalEncoder):

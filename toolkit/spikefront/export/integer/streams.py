@@ -110,6 +110,12 @@ def _neuron(deployed: Deployed, one: int, most_values: Any) -> dict[str, Any]:
 
 def _series(coding: SeriesCoding, deployed: Deployed, rings: Rings) -> _Coded:
     """The samples wander about as fast as those of training, at many sizes, and have gaps."""
+    for channel in rings.peaks:
+        raise deployed.refusal(
+            f"the gain control of the channel {coding.channels[channel]!r}, whose samples differ "
+            "vastly in size",
+            "Export it to C with floating point, or train on samples of like size.",
+        )
     centre, scale = np.array(coding.centre), np.array(coding.scale)
     spread = np.maximum(scale[:, 0], np.abs(centre[:, 1]))
     shifts = np.minimum(31 - np.frexp(np.abs(centre[:, 0]) + _WIDEST * spread)[1], 127)
