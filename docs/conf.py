@@ -14,7 +14,8 @@ html_theme = "furo"
 myst_heading_anchors = 3
 default_role = "literal"
 autodoc_member_order = "bysource"
-autodoc_typehints = "description"
+# The types of settings hold their whole declarations.
+autodoc_typehints = "none"
 napoleon_google_docstring = False
 napoleon_use_ivar = True
 autodoc_default_options = {"exclude-members": "model_config, model_post_init"}
