@@ -11,9 +11,8 @@ import spikefront as sf
 from spikefront.classifier import Task, TrainingSet
 from spikefront.coding import FirstToFire
 from spikefront.evolution.made_up_rows import filled, is_truth_table
-from spikefront.evolution.sparse import growth, pruning
+from spikefront.evolution.sparse import growth, pruning, refinement
 from spikefront.evolution.sparse.landscape import Landscape
-from spikefront.evolution.sparse.refinement import GaussNewton
 from spikefront.hardware import Constraints
 from spikefront.learning.gradient import ResponseCurve
 
@@ -56,7 +55,7 @@ def test_the_slope_of_the_model_is_that_of_the_loss(point):
 
 
 def test_refinement_finds_a_good_network(point):
-    refined = GaussNewton().refined(point, 20)
+    refined = refinement.refined(point, 20)
     assert refined.loss < point.loss / 3
     assert point.landscape.task.measure("error", refined.spikes)[0] < 0.05
 

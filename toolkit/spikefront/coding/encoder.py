@@ -80,11 +80,8 @@ class Encoder(Part, ABC):
 
     def table(self, samples: Any) -> pd.DataFrame:
         """Return samples with a column for each feature, or with none if they are not rows."""
-        return (
-            samples
-            if isinstance(samples, pd.DataFrame)
-            else pd.DataFrame(index=range(len(samples)))
-        )
+        is_table = isinstance(samples, pd.DataFrame)
+        return samples if is_table else pd.DataFrame(index=range(len(samples)))
 
     def single(self, sample: Any) -> Any:
         """Like `samples`, for one that may come without the axis of samples."""

@@ -62,17 +62,15 @@ def contender(name: str, given: Any) -> Contender:
 
 
 @dataclass(frozen=True)
-class Spiking:
+class Spiking(Contender):
     """A search. With chips that differ, its test errors are those on chips that it has not seen."""
 
     method: Method
 
     def settings(self) -> Any:
-        """See `Contender.settings`."""
         return _stored(self.method)
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
-        """See `Contender.fit`."""
         if getattr(self.method, "start_from", ()):
             doubt = "Its errors are too low if the networks that it starts from know these samples."
             warnings.warn(doubt, stacklevel=2)
@@ -87,17 +85,15 @@ class Spiking:
 
 
 @dataclass(frozen=True)
-class Trained:
+class Trained(Contender):
     """A learning rule, which trains one network of a given shape."""
 
     rule: LayeredRule
 
     def settings(self) -> Any:
-        """See `Contender.settings`."""
         return [type(self.rule).__name__, _stored(self.rule)]
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
-        """See `Contender.fit`."""
         training, test = ((data.samples.take(side), data.y[side]) for side in fold)
         found = self.rule.fit(*training, seed)
         row = found.sizes() | {f"test_{name}": own for name, own in found.measure(*test).items()}
@@ -105,14 +101,13 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Ordinary:
+class Ordinary(Contender):
     """A scikit-learn classifier. A user's own gets the samples in the form in which they came."""
 
     estimator: Any
     is_baseline: bool = False
 
     def settings(self) -> Any:
-        """See `Contender.settings`."""
         if self.is_baseline:
             return "baseline"
         try:
@@ -121,7 +116,6 @@ class Ordinary:
             raise _unstorable() from error
 
     def fit(self, data: Labelled, fold: Fold, seed: int) -> Fit:
-        """See `Contender.fit`."""
         model, X = clone(self.estimator), data.table if self.is_baseline else data.given
         seeded = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
         model.set_params(**dict.fromkeys(seeded, seed % 2**32))

@@ -43,12 +43,7 @@ class Comparison:
         rows = []
         for name, own in self.folds.groupby("method", sort=False):
             error, low, high, _ = self.design.error(own["error"])
-            row: dict[Any, Any] = {
-                "method": name,
-                "error": error,
-                "error_low": low,
-                "error_high": high,
-            }
+            row: Any = {"method": name, "error": error, "error_low": low, "error_high": high}
             row |= own.reindex(columns=_MEANS).mean().to_dict()
             volume = self.design.mean(own["hypervolume"])
             ends = np.clip([volume.low, volume.high], 0, 1)

@@ -3,7 +3,6 @@
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
-from typing import Protocol
 
 import numpy as np
 
@@ -25,20 +24,6 @@ TOLERANCE = 1e-3 / 3
 #: The same in a search, whose weights are in any case drawn with some mismatch.
 ROUGH_TOLERANCE = 0.02
 _PROBE_STEPS = 10_000_000
-
-
-class FirstSpikeKernel(Protocol):
-    """What a backend does."""
-
-    def first_steps(
-        self,
-        population: Population,
-        inputs: Steps,
-        hidden: bool,
-        n_threads: int,
-        variation: Variation = NO_VARIATION,
-    ) -> Steps:
-        """See `Simulator.first_steps`."""
 
 
 class CompiledBackend:
@@ -74,6 +59,9 @@ class CompiledBackend:
                     network, inputs[:, again], hidden, n_threads, own
                 )
         return spikes
+
+
+FirstSpikeKernel = CompiledBackend | StockFirstSpikes
 
 
 def kernel_for(neuron: Neuron, clock: Clock, backend: str, tolerance: float) -> FirstSpikeKernel:
@@ -116,7 +104,7 @@ def _needs_double(neuron: Neuron, dt_ms: float) -> bool:
     return bool(integer and integer.rounds_weights) or first_spike_program(neuron, dt_ms).timed
 
 
-def _differing(fast: FirstSpikeKernel, exact: FirstSpikeKernel, clock: Clock) -> float:
+def _differing(fast: CompiledBackend, exact: CompiledFirstSpikes, clock: Clock) -> float:
     """Return the share of spikes that differ on fixed random networks, dense and sparse."""
     run_exact = partial(exact.first_steps, hidden=False, n_threads=1)
     try:

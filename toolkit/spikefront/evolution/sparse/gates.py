@@ -6,11 +6,11 @@ But the neuron makes good gates, whose wiring fixes their weights. Gradients the
 
 import numpy as np
 
+from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.gate_rules import Rule, RuleEditor, network_of
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, Point
 from spikefront.evolution.sparse.lineage import Lineage
-from spikefront.evolution.sparse.refinement import Refiner
 from spikefront.hardware import Constraints
 from spikefront.network import Network
 
@@ -35,10 +35,10 @@ class GateLineage(Lineage):
         landscape, failures = self.landscape, 0
         outputs = landscape.task.readout.priority[: landscape.constraints.most]
         rules = [Rule(output, {0: 0}) for output in outputs]
-        best = self._keep(_refined(rules, landscape, self.refiner))
+        best = self._keep(_refined(rules, landscape))
         while failures < _MOST_FAILURES:
             rules = RuleEditor(best, self.rng).with_rule(self.price)
-            grown = self._keep(_refined(rules, landscape, self.refiner))
+            grown = self._keep(_refined(rules, landscape))
             fits = len(grown.network.source) <= landscape.constraints.most
             pays = fits and self._cost(grown) < self._cost(best)
             best, failures = (grown, 0) if pays else (best, failures + 1)
@@ -49,7 +49,7 @@ class GateGenome(GraphGenome):
     """Makes and mutates networks of gates."""
 
     def lineage(self, rng: np.random.Generator) -> Lineage:
-        return GateLineage(self.landscape, self.refiner, self.price, rng)
+        return GateLineage(self.landscape, self.price, rng)
 
     def _child(self, within: Constraints, point: Point, rng: np.random.Generator) -> Network:
         for change in _CHANGES[rng.integers(len(_CHANGES))]:
@@ -63,12 +63,12 @@ class GateGenome(GraphGenome):
                     rules = editor.jolted()
                 case _:
                     rules = editor.cut(whole=change == "remove a rule")
-            point = _refined(rules, self.landscape, self.refiner)
+            point = _refined(rules, self.landscape)
         for _ in range(len(point.network.source) - within.most):
             if len(point.network.source) > within.most:
-                point = _refined(RuleEditor(point, rng).cut(), self.landscape, self.refiner)
-        return self.refiner.rounded(point).network
+                point = _refined(RuleEditor(point, rng).cut(), self.landscape)
+        return refinement.rounded(point).network
 
 
-def _refined(rules: list[Rule], landscape: Landscape, refiner: Refiner) -> Point:
-    return refiner.refined(landscape.within(network_of(rules, landscape)), _REFINING_STEPS)
+def _refined(rules: list[Rule], landscape: Landscape) -> Point:
+    return refinement.refined(landscape.within(network_of(rules, landscape)), _REFINING_STEPS)

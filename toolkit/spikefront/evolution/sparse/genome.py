@@ -9,10 +9,9 @@ import numpy as np
 
 from spikefront.evolution.crew import Crew
 from spikefront.evolution.genome import NetworkGenome
-from spikefront.evolution.sparse import growth, pruning
+from spikefront.evolution.sparse import growth, pruning, refinement
 from spikefront.evolution.sparse.landscape import Landscape, Point, one_blas_thread
 from spikefront.evolution.sparse.lineage import Lineage, fitted, room
-from spikefront.evolution.sparse.refinement import Refiner
 from spikefront.hardware import Constraints
 from spikefront.network import Network
 
@@ -43,7 +42,6 @@ class GraphGenome(NetworkGenome):
     """Makes and mutates sparse feed-forward graphs on a landscape."""
 
     landscape: Landscape
-    refiner: Refiner
     #: What a connection must save of the loss to be worth having.
     price: float
     crew: Crew = field(default_factory=Crew)
@@ -57,7 +55,7 @@ class GraphGenome(NetworkGenome):
 
     def lineage(self, rng: np.random.Generator) -> Lineage:
         """Return a new line of networks."""
-        return Lineage(self.landscape, self.refiner, self.price, rng)
+        return Lineage(self.landscape, self.price, rng)
 
     def vary(self, parents: list[Network], rng: np.random.Generator) -> list[Network]:
         costs = {one: self._costs.get(one) or self._cost(one) for one in dict.fromkeys(parents)}
@@ -115,7 +113,7 @@ class GraphGenome(NetworkGenome):
                 network = pruning.remove_neuron(point, rng)
             case "remove, then add":
                 smaller = self.landscape.at(pruning.remove_connections(point, rng, count))
-                smaller = self.refiner.refined(smaller, 2)
+                smaller = refinement.refined(smaller, 2)
                 network = growth.add_connections(
                     smaller if smaller.loss < np.inf else point, rng, count
                 )
@@ -134,4 +132,4 @@ class GraphGenome(NetworkGenome):
             case _:
                 network = parent
         start = point if network is parent else self.landscape.at(network)
-        return self.refiner.rounded(fitted(start, self.refiner, within, rng)).network
+        return refinement.rounded(fitted(start, within, rng)).network

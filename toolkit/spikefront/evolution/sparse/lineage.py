@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from spikefront.evolution.sparse import growth, pruning
+from spikefront.evolution.sparse import growth, pruning, refinement
 from spikefront.evolution.sparse.landscape import Landscape, Point
-from spikefront.evolution.sparse.refinement import Refiner
 from spikefront.hardware import Constraints
 from spikefront.network import Network, Population
 
@@ -33,22 +32,16 @@ def room(best: Network) -> int:
     return int(1.3 * len(best.source)) + 5 + best.n_outputs
 
 
-def fitted(
-    point: Point,
-    refiner: Refiner,
-    within: Constraints,
-    rng: np.random.Generator,
-    luck: float = 1.0,
-) -> Point:
+def fitted(point: Point, within: Constraints, rng: np.random.Generator, luck: float = 1.0) -> Point:
     """Refine a network, and trim it to the limits. Its weights are not yet rounded."""
     at, crowded = point.landscape.at, within.surplus(Population.of([point.network])).any()
     if (crowded or _size(point) > within.most) and point.loss < np.inf:
-        point = refiner.refined(point, 3)
+        point = refinement.refined(point, 3)
         if crowded:
             point = at(pruning.remove_surplus(point))
         if (excess := _size(point) - within.most) > 0 and point.loss < np.inf:
             point = at(pruning.remove_connections(point, rng, excess, luck))
-    return refiner.refined(point, _REFINING_STEPS)
+    return refinement.refined(point, _REFINING_STEPS)
 
 
 @dataclass
@@ -56,7 +49,6 @@ class Lineage:
     """Networks of all sizes that descend from one."""
 
     landscape: Landscape
-    refiner: Refiner
     #: What a connection must save of the loss to be worth having.
     price: float
     rng: np.random.Generator
@@ -71,7 +63,7 @@ class Lineage:
         for size, point in sorted(self._kept.items()):
             if (point.loss < lowest and size <= most) or not networks:
                 lowest = point.loss
-                networks.append(self.refiner.rounded(point).network)
+                networks.append(refinement.rounded(point).network)
         return networks
 
     def best(self) -> Point:
@@ -109,7 +101,7 @@ class Lineage:
         fan_in = int(np.clip(len(self.landscape.task.inputs) // 2, 2, _WIDE_FAN_IN))
         fan_out = min(_WIDE_FAN_OUT, point.network.n_outputs)
         wide = growth.add_neurons(point, self.rng, _WIDE_NEURONS, fan_in, fan_out)
-        return self.refiner.trained(self.landscape.at(wide), _TRAINING_STEPS)
+        return refinement.trained(self.landscape.at(wide), _TRAINING_STEPS)
 
     def _pruned(self, point: Point, most: int) -> None:
         """Cut it down step by step, until it has at `most` so many connections and no cut pays."""
@@ -127,7 +119,7 @@ class Lineage:
 
     def _fitted(self, network: Network, most: int) -> Point:
         within = replace(self.landscape.constraints, max_connections=most)
-        return self._keep(fitted(self.landscape.at(network), self.refiner, within, self.rng, _LUCK))
+        return self._keep(fitted(self.landscape.at(network), within, self.rng, _LUCK))
 
     def _keep(self, point: Point) -> Point:
         rival = self._kept.get(size := _size(point))

@@ -14,7 +14,6 @@ from spikefront.evolution.made_up_rows import Augment, is_truth_table
 from spikefront.evolution.method import Generations, PopulationSize
 from spikefront.evolution.networks import NetworkMethod, NetworkSearch, TimeStep
 from spikefront.evolution.search import Criterion
-from spikefront.evolution.sparse import refinement
 from spikefront.evolution.sparse.gates import GateGenome
 from spikefront.evolution.sparse.genome import GraphGenome
 from spikefront.evolution.sparse.landscape import Landscape, one_blas_thread
@@ -132,7 +131,7 @@ class SparseSearch(NetworkMethod):
         scales = timing.firing_weight, timing.window_ms
         landscape = Landscape(task, sensitivity, *scales, constraints, timing.gate_weights)
         kind = GateGenome if timing.gate_weights else GraphGenome
-        return kind(landscape, refinement.GaussNewton(), float(price))
+        return kind(landscape, float(price))
 
 
 def _coarseness(training: TrainingSet) -> float:
