@@ -2,6 +2,8 @@
 
 from importlib.metadata import version as installed_version
 
+from pydantic.fields import FieldInfo
+
 project = "spikefront"
 author = "The spikefront developers"
 copyright = author
@@ -19,3 +21,6 @@ autodoc_typehints = "none"
 napoleon_google_docstring = False
 napoleon_use_ivar = True
 autodoc_default_options = {"exclude-members": "model_config, model_post_init"}
+
+# Sphinx would print a setting's whole declaration as its type, and read its words as references.
+FieldInfo.__repr__ = lambda _: "..."
