@@ -124,8 +124,8 @@ def claims(runs: pd.DataFrame) -> Iterator[Claim]:
         worst = ", ".join(f"{name} {100 * gap:+.1f}" for name, gap in behind.nlargest(3).items())
         claim = "No table is more than 3 points behind boosted trees"
         yield Claim(claim, "target", worst, behind.max() <= 0.03)
-    for other, errors in (sized := by_size(runs)).drop(ours).iterrows():
-        leads = errors - sized.loc[ours]
+    for other in (sized := by_size(runs).T).columns.drop(ours):
+        leads = sized[other] - sized[ours]
         figures = ", ".join(f"{100 * lead:+.1f} at {size}" for size, lead in leads.items())
         claim = f"At each size, the mean error is lower than that of {other}"
         yield Claim(claim, "target", f"points ahead: {figures}", all(leads > 0))
@@ -209,6 +209,6 @@ if __name__ == "__main__":
     )
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=[*METHODS], help="(all)")
     parser.add_argument("--redo", nargs="+", choices=METHODS, default=[], help="fit these again")
-    parser.add_argument("--seeds", type=positive, default=3, help="seeds from 0 (%(default)s)")
+    parser.add_argument("--seeds", type=positive, default=2, help="seeds from 0 (%(default)s)")
     with Experiment(parser.parse_args()) as experiment:
         main(experiment)
