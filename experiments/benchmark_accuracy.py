@@ -57,7 +57,7 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.groupby(["table", "method"], sort=False, as_index=False).agg(how)
 
 
-def cell(fit: "pd.Series[Any]") -> str:
+def cell(fit: pd.Series[Any]) -> str:
     return f"{fit['error']:.1%}" + ("" if np.isnan(fit["size"]) else f" / {fit['size']:,.0f}")
 
 

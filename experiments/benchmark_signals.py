@@ -53,7 +53,7 @@ def timing(n_samples: int, seed: int) -> tuple[sf.Events, Any]:
     pattern = np.random.default_rng(2007).uniform(0, 150, (10, 20, 2))[labels]
     pattern = rng.normal(pattern + rng.uniform(10, 300, (n_samples, 1, 1)), 4).clip(0)
     time_ms = np.dstack([pattern, rng.uniform(0, 470, (n_samples, 20, 3))])
-    sample, channel, _ = kept = np.nonzero(rng.random(time_ms.shape) < 0.85)
+    sample, channel, _ = kept = np.nonzero(np.less(rng.random(time_ms.shape), 0.85))
     return sf.Events(sample, channel, time_ms[kept]), labels
 
 

@@ -55,7 +55,7 @@ def one_fold(task: tuple[str, int, Table, Table, str]) -> dict[str, Any]:
 
 
 def claims(means: pd.DataFrame) -> Iterator[Claim]:
-    def listed(gains: "pd.Series[float]") -> str:
+    def listed(gains: pd.Series[float]) -> str:
         return ", ".join(f"{name} {100 * gain:+.1f}" for name, gain in gains.items())
 
     above = means[UNTAUGHT] - means["commonest class"]

@@ -42,7 +42,7 @@ def fronts_and_hypervolumes(runs: Mapping[str, Runs]) -> Figure:
     return figure
 
 
-def test_errors(errors: Mapping[str, Mapping[str, "pd.Series[float]"]]) -> Figure:
+def test_errors(errors: Mapping[str, Mapping[str, pd.Series[float]]]) -> Figure:
     """Plot the test errors of each method, in a panel for each table."""
     figure = plots.new_figure(figsize=(8, 2.4))
     panels = figure.subplots(1, len(errors), sharey=True, squeeze=False)[0]
@@ -77,7 +77,7 @@ def _scatter(ax: Axes, runs: Mapping[str, Runs], size: str, fit: str) -> None:
     ax.grid(color=PALE, lw=0.6)
 
 
-def _rows(ax: Axes, values: Mapping[str, "pd.Series[float]"], marked: bool) -> None:
+def _rows(ax: Axes, values: Mapping[str, pd.Series[float]], marked: bool) -> None:
     """Draw a row of points for each name, with a bar at their median."""
     marks = cycle(_MARKS if marked else [("o", BLUE)])
     for row, (own, (marker, colour)) in enumerate(zip(values.values(), marks, strict=False)):

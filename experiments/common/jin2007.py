@@ -59,12 +59,12 @@ class Runs:
         """Each run's network as spikefront chooses it, from training rows alone."""
         return self._each(sf.Front.choose)
 
-    def lowest(self, column: str) -> "pd.Series[float]":
+    def lowest(self, column: str) -> pd.Series[float]:
         """Return the lowest value on each run's front."""
         return self.networks.groupby("run")[column].min()
 
     @property
-    def hypervolumes(self) -> "pd.Series[float]":
+    def hypervolumes(self) -> pd.Series[float]:
         """The share that each front dominates in training, of the box that ends at
         `MOST_CONNECTIONS` and at the error of always answering the commonest class."""
         y = self.data.y_train

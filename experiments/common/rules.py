@@ -12,18 +12,18 @@ from common.jin2007 import Runs
 Verdict = tuple[str, bool]
 
 
-def lower(first: "pd.Series[float]", second: "pd.Series[float]", style: str = ".2%") -> Verdict:
+def lower(first: pd.Series[float], second: pd.Series[float], style: str = ".2%") -> Verdict:
     """The first values are lower, by a one-sided Mann-Whitney test at p < 0.05."""
     p = mannwhitneyu(first, second, alternative="less").pvalue
     return f"{_medians(first, second, style)}, p = {p:.2g}", bool(p < 0.05)
 
 
-def within_a_point(first: "pd.Series[float]", second: "pd.Series[float]") -> Verdict:
+def within_a_point(first: pd.Series[float], second: pd.Series[float]) -> Verdict:
     """The median errors differ by at most one percentage point."""
     return _medians(first, second, ".2%"), abs(first.median() - second.median()) <= 0.01
 
 
-def within_factor(factor: float, first: "pd.Series[float]", second: "pd.Series[float]") -> Verdict:
+def within_factor(factor: float, first: pd.Series[float], second: pd.Series[float]) -> Verdict:
     """Neither median is more than `factor` times the other."""
     low, high = sorted([first.median(), second.median()])
     return _medians(first, second, ".3g"), 0 < high <= factor * low
@@ -56,5 +56,5 @@ def each(verdicts: Mapping[str, Verdict]) -> Verdict:
     return measured, all(holds for _, holds in verdicts.values())
 
 
-def _medians(first: "pd.Series[float]", second: "pd.Series[float]", style: str) -> str:
+def _medians(first: pd.Series[float], second: pd.Series[float], style: str) -> str:
     return f"medians {first.median():{style}} and {second.median():{style}}"

@@ -57,7 +57,7 @@ class Format:
             raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
         try:
             document = json.loads(stored)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise FormatError(f"{path} is cut off, or is not a {self.name} file.") from None
         if not isinstance(document, dict) or document.get("format") != self.name:
             raise FormatError(f"{path} is not a {self.name} file.")

@@ -27,9 +27,7 @@ class Split(NamedTuple):
     remark: str = ""
 
 
-def split_by_group(
-    X: AnySamples, y: "pd.Series[Any]", identifiers: pd.DataFrame, seed: int
-) -> Split:
+def split_by_group(X: AnySamples, y: pd.Series[Any], identifiers: pd.DataFrame, seed: int) -> Split:
     """Hold out about a quarter of each class, and part none of the groups of `find_groups`."""
     held = held_out_quarter(y, seed, groups := find_groups(X, identifiers))
     if groups is None:
@@ -121,7 +119,7 @@ def copies(X: pd.DataFrame) -> NDArray[np.intp] | None:
 
 
 def held_out_quarter(
-    y: "pd.Series[Any]", seed: int, groups: NDArray[np.intp] | None = None
+    y: pd.Series[Any], seed: int, groups: NDArray[np.intp] | None = None
 ) -> NDArray[np.bool_]:
     """Mark as near a quarter of each class as whole `groups` allow, but never a whole class."""
     rng, classes = np.random.default_rng(seed), pd.factorize(y)[0]
@@ -172,7 +170,7 @@ def _hashed(table: pd.DataFrame) -> NDArray[np.uint64]:
     return np.asarray(pd.util.hash_pandas_object(table, index=False), dtype=np.uint64)
 
 
-def _occupancy(column: "pd.Series[Any]") -> float:
+def _occupancy(column: pd.Series[Any]) -> float:
     """Estimate which share of the values that a measurement's precision allows are in use."""
     gaps = np.diff(np.unique(column.dropna().to_numpy(float)))
     if len(gaps) < _FEW_VALUES:

@@ -77,7 +77,7 @@ class Network:
         refuse_quantities(*given)
         try:
             arrays = [np.array(array, dtype=float) for array in given]
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise SpikefrontError(_LISTS) from None
         self._check(*arrays)
         table = np.empty(len(arrays[0]), _TERMINAL)
@@ -122,7 +122,7 @@ class Network:
         return self.n_inputs + self.n_hidden + self.n_outputs
 
     @cached_property
-    def _live(self) -> "Population":
+    def _live(self) -> Population:
         return Population.of([self]).pruned()
 
     @property
@@ -140,11 +140,11 @@ class Network:
         """The sum of the terminals' delays."""
         return float(self._live.total_delay_ms[0])
 
-    def pruned(self) -> "Network":
+    def pruned(self) -> Network:
         """Return the part that lies on paths from an input to an output."""
         return self._live[0]
 
-    def replace(self, **changes: Any) -> "Network":
+    def replace(self, **changes: Any) -> Network:
         """Return a copy with other arguments, as in ``net.replace(weight=2 * net.weight)``."""
         return Network(**{**self._arguments(), **changes})
 

@@ -22,7 +22,7 @@ _IDLE_SECONDS = 60
 
 def as_completed(
     function: Callable[[Any], Any], tasks: list[Any], n_processes: int, n_threads: int
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     """Yield ``function(task)`` for each task as it ends. Closing the generator stops the others."""
     with joblib.parallel_config(
         "loky", inner_max_num_threads=n_threads, initializer=_follow, initargs=(os.getpid(),)
@@ -37,7 +37,7 @@ def as_completed(
                 yield result
 
 
-def ask_helper(number: int, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+def ask_helper(number: int, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
     """Give a job to a process that stays for later ones, until it has long been idle."""
     with _holding_ctrl_c():
         return _helper(number).submit(function, *arguments)
@@ -66,7 +66,7 @@ def reporting_deaths() -> Iterator[None]:
         ) from error
 
 
-def _close_quietly(results: Generator[Any, None, None]) -> None:
+def _close_quietly(results: Generator[Any]) -> None:
     with thread_warnings.filtered("ignore"):  # joblib warns of results left unused.
         results.close()
 

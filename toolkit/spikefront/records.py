@@ -37,7 +37,7 @@ class Part(Record):
     Loading imports nothing, so a user's own kind loads once its class has been defined.
     """
 
-    _KINDS: ClassVar[dict[str, type["Part"]]] = {}
+    _KINDS: ClassVar[dict[str, type[Part]]] = {}
 
     kind: str
 

@@ -27,7 +27,7 @@ _MOST_REPEATS = 50
 
 
 def tolerance(
-    classifier: "Classifier", X: Any, y: Any, seed: int, curves: Any = CURVES
+    classifier: Classifier, X: Any, y: Any, seed: int, curves: Any = CURVES
 ) -> pd.DataFrame:
     """See `Classifier.tolerance`."""
     check_whole("seed", seed)

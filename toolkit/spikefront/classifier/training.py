@@ -97,7 +97,7 @@ class TrainingSet:
         return self.take(places, (counts / keep)[labels[places]])
 
 
-def _alphabetical(column: "pd.Series[Any]") -> Floats:
+def _alphabetical(column: pd.Series[Any]) -> Floats:
     places, values = distinct(column)
     _, ranks = np.unique([spaced(decoded(value)) for value in values], return_inverse=True)
     return np.append(ranks, np.nan)[places]

@@ -98,7 +98,7 @@ def _dependable_ctrl_c() -> Iterator[None]:
             raise KeyboardInterrupt
         press_soon()  # The hook below would lose it too.
 
-    def press_again(dropped: "sys.UnraisableHookArgs") -> None:
+    def press_again(dropped: sys.UnraisableHookArgs) -> None:
         # Python prints and drops what is raised in a finalizer, and each import runs some.
         if dropped.exc_type is KeyboardInterrupt:
             press_soon()

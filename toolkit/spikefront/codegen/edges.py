@@ -5,8 +5,6 @@ is not always the step's number. So nothing is folded here. Terms are taken in t
 ``codegen.optimisation.collect``: numbers, then what all neurons share, then the rest.
 """
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Iterator

@@ -5,8 +5,6 @@ shows whether a model is linear. What does not fit it becomes a new variable of 
 Each number is a `float` or, where neurons have their own parameter values, a `BySet`.
 """
 
-from __future__ import annotations
-
 import ast
 import math
 from collections.abc import Iterable, Mapping

@@ -47,7 +47,7 @@ def synonyms(text: str) -> Iterator[str]:
         yield _TRUTH_VALUES[whole]
 
 
-def distinct(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[Any]]:
+def distinct(column: pd.Series[Any]) -> tuple[NDArray[np.intp], list[Any]]:
     """Return each row's place among a column's different values (-1 if missing), and these."""
     try:
         places, values = pd.factorize(column)
@@ -58,7 +58,7 @@ def distinct(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[Any]]:
     return places, list(values)
 
 
-def learn_categories(column: "pd.Series[Any]") -> Counter[str]:
+def learn_categories(column: pd.Series[Any]) -> Counter[str]:
     """Count the rows of each category, with the commonest spelling of a word before its others.
 
     A category is its `category_key`, unless several common spellings differ only in case.
@@ -94,7 +94,7 @@ def spellings(categories: Iterable[str]) -> dict[str, str | None]:
 
 
 def matched(
-    column: "pd.Series[Any]", table: Mapping[str, str | None], decode: bool = True
+    column: pd.Series[Any], table: Mapping[str, str | None], decode: bool = True
 ) -> tuple[NDArray[np.intp], list[str | None]]:
     """Return each row's place among a column's values (-1 if missing), and their categories.
 

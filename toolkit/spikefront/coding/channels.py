@@ -187,7 +187,7 @@ class Coding(Encoder):
         places = {name: place for place, name in enumerate(self.columns)}
         return np.array([-1 if c.column is None else places[c.column] for c in self.channels])
 
-    def _categories_in(self, column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str | None]]:
+    def _categories_in(self, column: pd.Series[Any]) -> tuple[NDArray[np.intp], list[str | None]]:
         name = str(column.name)  # Version 1 knew bytes as "b'...'".
         return matched(column, self.spellings(name), decode=name in self.summaries)
 

@@ -93,7 +93,7 @@ def typed(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def is_text(column: "pd.Series[Any]") -> bool:
+def is_text(column: pd.Series[Any]) -> bool:
     """Whether a column holds categories: it has that dtype, or a value that is no number."""
     kind = pd.api.types.infer_dtype(column)
     if kind.startswith(("date", "time", "period", "complex")):
@@ -109,11 +109,11 @@ def is_text(column: "pd.Series[Any]") -> bool:
     return not all(map(_is_number, distinct(column)[1]))
 
 
-def numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:
+def numbers(column: pd.Series[Any]) -> NDArray[np.float64]:
     """Return a column as numbers, with NaN for a missing value."""
     try:
         values = column.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         places, written = distinct(column)
         try:
             values = np.array([*map(_number, written), np.nan])[places]
@@ -131,12 +131,12 @@ def _number(value: Any) -> float:
 def _is_number(value: Any) -> bool:
     try:
         _number(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return not _CODE.match(category_key(decoded(value)))
 
 
-def _categorical(column: "pd.Series[Any]") -> "pd.Categorical":
+def _categorical(column: pd.Series[Any]) -> pd.Categorical:
     places, values = distinct(column)
     if len(values) > _MOST_CODES:
         words = [value for value in values if not _is_number(value)]

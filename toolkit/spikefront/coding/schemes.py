@@ -185,7 +185,7 @@ def _made_by(scheme: Scheme, known: Floats) -> list[Curve]:
         curves = [(name, np.asarray(x, float), np.asarray(y, float)) for name, x, y in made]
         if all(x.shape == (len(y),) and (abs(y - 0.5) <= 0.5 + 1e-9).all() for _, x, y in curves):
             return curves
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise SpikefrontError(
         f"The coding {getattr(scheme, '__name__', scheme)} must return a list of (suffix, knots, "
@@ -193,7 +193,7 @@ def _made_by(scheme: Scheme, known: Floats) -> list[Curve]:
     )
 
 
-def _number_features(column: "pd.Series[Any]") -> tuple[Iterable[_Feature], ColumnSummary]:
+def _number_features(column: pd.Series[Any]) -> tuple[Iterable[_Feature], ColumnSummary]:
     values = numbers(column)
     known = rounded(values[~np.isnan(values)])
     if not len(known):
@@ -204,7 +204,7 @@ def _number_features(column: "pd.Series[Any]") -> tuple[Iterable[_Feature], Colu
     return [_Feature(str(column.name), None, known, float(np.median(known)))], summary
 
 
-def _text_features(column: "pd.Series[Any]") -> tuple[Iterable[_Feature], ColumnSummary]:
+def _text_features(column: pd.Series[Any]) -> tuple[Iterable[_Feature], ColumnSummary]:
     counts = learn_categories(column)
     kept = _commonest(counts, str(column.name))
     # Without its entry, a category that has another's spelling would be read as that one.

@@ -29,7 +29,7 @@ class ColumnSummary(Record):
     #: The share of rows to expect with a missing value, or with no common category.
     unknown_share: float = pydantic.Field(ge=0, le=1)
 
-    def keeping(self, read: Collection[str | None]) -> "ColumnSummary":
+    def keeping(self, read: Collection[str | None]) -> ColumnSummary:
         """Return this summary without the rare categories that no input reads."""
         if not self.rare:
             return self

@@ -132,7 +132,7 @@ class Comparison:
         """Return the summary as a ``tabular``, which needs the package booktabs."""
         return wording.latex(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each method's error against size, with its spread over the folds."""
         from spikefront import plots
 

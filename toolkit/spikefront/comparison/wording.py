@@ -27,7 +27,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-def cells(found: "Comparison") -> pd.DataFrame:
+def cells(found: Comparison) -> pd.DataFrame:
     """Return the summary as a reader sees it, without the columns that would be empty."""
     rows = found.summary
 
@@ -51,7 +51,7 @@ def cells(found: "Comparison") -> pd.DataFrame:
     return table.loc[:, (table != "").any()]
 
 
-def sentences(found: "Comparison") -> Iterator[str]:
+def sentences(found: Comparison) -> Iterator[str]:
     """Yield what the table shows, and then how it was measured."""
     design, rows, pairs = found.design, found.summary, found.differences
     first = rows["method"][0]
@@ -76,7 +76,7 @@ def sentences(found: "Comparison") -> Iterator[str]:
     yield " ".join(notes)
 
 
-def text(found: "Comparison") -> str:
+def text(found: Comparison) -> str:
     """Return the table and the sentences, for a terminal."""
     table = cells(found)
     width = max(map(len, ["method", *table["method"]]))
@@ -87,7 +87,7 @@ def text(found: "Comparison") -> str:
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
-def latex(found: "Comparison") -> str:
+def latex(found: Comparison) -> str:
     """Return a ``tabular`` in which names are set as they are written."""
     table = cells(found)
     header = [name.translate(_ESCAPES) for name in table.columns]

@@ -25,14 +25,14 @@ class StrayWordError(DataError):
     """A column of numbers holds a word."""
 
 
-def as_text(column: "pd.Series[Any]", known: Collection[str] = ()) -> "pd.Series[Any]":
+def as_text(column: pd.Series[Any], known: Collection[str] = ()) -> pd.Series[Any]:
     """Return text without surrounding spaces, and NaN for a missing value that is not `known`."""
     spellings = {value: _spelling(value) for value in column.dropna().unique()}
     gaps = MISSING.difference(known)
     return column.map({value: text for value, text in spellings.items() if text not in gaps})
 
 
-def category_words(column: "pd.Series[Any]", na: str | None, is_label: bool = False) -> set[str]:
+def category_words(column: pd.Series[Any], na: str | None, is_label: bool = False) -> set[str]:
     """Return the words for a missing value that are categories in a column of text.
 
     Unless `na` decides, that is "NA" among codes such as "EU", or beside a feature's empty cells.
@@ -45,7 +45,7 @@ def category_words(column: "pd.Series[Any]", na: str | None, is_label: bool = Fa
     return values & {"NA"} if is_real else set()
 
 
-def as_numbers(table: Table, column: "pd.Series[Any]", advice: str = "") -> "pd.Series[float]":
+def as_numbers(table: Table, column: pd.Series[Any], advice: str = "") -> pd.Series[float]:
     """Return finite float64 numbers, and NaN for what is missing."""
     numbers = column if holds_numbers(column) else _parse_numbers(table, column, advice)
     numbers = numbers.astype(np.float64)
@@ -55,7 +55,7 @@ def as_numbers(table: Table, column: "pd.Series[Any]", advice: str = "") -> "pd.
     return numbers
 
 
-def is_numeric(column: "pd.Series[Any]") -> bool:
+def is_numeric(column: pd.Series[Any]) -> bool:
     """Tell whether a column is meant as numbers, even if a few words have strayed into it."""
     if holds_numbers(column):
         return True
@@ -76,7 +76,7 @@ def _spelling(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).strip())  # macOS stores accents apart
 
 
-def _parse_numbers(table: Table, column: "pd.Series[Any]", advice: str) -> "pd.Series[Any]":
+def _parse_numbers(table: Table, column: pd.Series[Any], advice: str) -> pd.Series[Any]:
     """Read by the table's decimal mark, unless only the other one fits the column."""
     cells = [cell for cell in column.dropna().unique() if not is_gap(cell)]
     # A column of booleans, as pandas, R and spreadsheets write one.

@@ -43,12 +43,12 @@ class Dataset:
     name: str
     X_train: Any
     X_test: Any
-    y_train: "pd.Series[Any]"
-    y_test: "pd.Series[Any]"
+    y_train: pd.Series[Any]
+    y_test: pd.Series[Any]
     notes: tuple[str, ...]
     held_out: str = ""
-    groups_train: "pd.Series[int] | None" = None
-    groups_test: "pd.Series[int] | None" = None
+    groups_train: pd.Series[int] | None = None
+    groups_test: pd.Series[int] | None = None
 
     def test_interval(self, error: float) -> tuple[float, float]:
         """Return the 95% interval of an error on the test rows. A new group counts as one row."""
@@ -62,7 +62,7 @@ class _Labelled(NamedTuple):
     """What was read of one file, or of two, with the columns that tie samples together."""
 
     X: Any
-    y: "pd.Series[Any]"
+    y: pd.Series[Any]
     ids: pd.DataFrame
     notes: list[str]
 
@@ -125,7 +125,7 @@ def load_dataset(
     else:
         split = split_by_group(X, y, ids, seed)
     held, groups, remark = split
-    trained = counted((~held).sum(), noun(X))
+    trained = counted(int((~held).sum()), noun(X))
     sizes = f"Training on {trained}; {held.sum():,} held out for testing ({how})."
     if found and tested is None and (twin := _test_file_beside(Path(data))):
         notes.append(f"To test on {twin.name}, which lies beside it, name it with --test.")
@@ -228,13 +228,13 @@ def _same_identifiers(table: Table, frame: pd.DataFrame, ids: pd.DataFrame) -> p
     return pd.DataFrame(own, frame.index)
 
 
-def _classes(y: "pd.Series[Any]", where: str = "") -> str:
+def _classes(y: pd.Series[Any], where: str = "") -> str:
     classes = f"{y.nunique():,} classes: {listed(sorted(y.unique().tolist()))}"
     return f"The label is {where}{y.name!r}, with {classes}."
 
 
 def _unlabelled(
-    table: Table, frame: pd.DataFrame, label: int, y: "pd.Series[Any]", unit: str = "row"
+    table: Table, frame: pd.DataFrame, label: int, y: pd.Series[Any], unit: str = "row"
 ) -> list[str]:
     rest = frame.drop(y.index)
     rest = rest.dropna(how="all") if unit == "row" else rest

@@ -57,14 +57,14 @@ def names_subjects(name: str) -> bool:
     return bool(re.fullmatch(rf"({_SUBJECTS})( ?(id|#|no|nr|number|name|code))?", words_of(name)))
 
 
-def grouping(ids: dict[str, "pd.Series[Any]"]) -> dict[str, "pd.Series[Any]"]:
+def grouping(ids: dict[str, pd.Series[Any]]) -> dict[str, pd.Series[Any]]:
     """Choose the identifiers that tie rows together. Trials cross subjects, and would tie all."""
     subjects = {n: c for n, c in ids.items() if re.match(_SUBJECTS, n.lower()) and not c.is_unique}
     # A plain "id" that never repeats may count from 1 in a file of test rows too.
     return subjects or {n: c for n, c in ids.items() if n.lower() != "id" or not c.is_unique}
 
 
-def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> str | None:
+def reason_to_leave(table: Table, column: pd.Series[Any], is_first: bool) -> str | None:
     """Say why a column is no feature, or return None if it may be one. Stop where both fit."""
     name, column = table.name_of(column), column.dropna()
     words, choice = words_of(name), f"Use --keep {name!r} if it is a feature, or else"
@@ -94,14 +94,14 @@ def reason_to_leave(table: Table, column: "pd.Series[Any]", is_first: bool) -> s
     raise DataError(f"{table.name}: {name!r} may hold row numbers. {choice} --drop.")
 
 
-def may_identify(name: str, column: "pd.Series[Any]") -> bool:
+def may_identify(name: str, column: pd.Series[Any]) -> bool:
     """Tell whether a column that is kept might hold identifiers after all."""
     is_named = any(p.fullmatch(words_of(name)) for p in (_ID_NAME, _SUBJECT_NAME, _COUNTER_NAME))
     is_whole = not holds_numbers(column) or not (column.dropna() % 1).any()
     return (is_named and is_whole) or (is_made_up(name) and _may_be_code(column))
 
 
-def _may_be_code(column: "pd.Series[Any]") -> bool:
+def _may_be_code(column: pd.Series[Any]) -> bool:
     """Tell whether a column holds long, unrounded, mostly different whole numbers."""
     if not holds_numbers(column) or (column % 1).any() or column.median() < 100_000:
         return False
@@ -114,7 +114,7 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 
 
-def _counts_rows(column: "pd.Series[Any]", is_first: bool) -> bool:
+def _counts_rows(column: pd.Series[Any], is_first: bool) -> bool:
     # Empty rows and rows with no label are gone by now, and may or may not have had a number.
     steps = np.diff(column)
     if ((steps >= 1) & (steps <= np.diff(column.index))).all():

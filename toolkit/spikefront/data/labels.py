@@ -23,8 +23,8 @@ _CODE = re.compile(r"0\d+|.*[$€£¥%].*")
 
 
 def read_labels(
-    table: Table, column: "pd.Series[Any]", known: Collection[str] = ()
-) -> "pd.Series[Any]":
+    table: Table, column: pd.Series[Any], known: Collection[str] = ()
+) -> pd.Series[Any]:
     """Return the labels of the rows that have one, as integers if they all are, else as text.
 
     Numbers take one spelling, so "1" and "1.0" are one class. Codes such as "010", or "1.1"
@@ -42,7 +42,7 @@ def read_labels(
     return as_text(numbers) if numbers.nunique() == len(spellings) else labels
 
 
-def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[Any]":
+def respell(labels: pd.Series[Any], training: pd.Series[Any]) -> pd.Series[Any]:
     """Give labels that differ only in case or spaces their commonest spelling in `training`."""
     labels = labels.astype(str)
     commonest: dict[str, str] = {}
@@ -53,7 +53,7 @@ def respell(labels: "pd.Series[Any]", training: "pd.Series[Any]") -> "pd.Series[
     return labels.map({label: commonest[category_key(label)] for label in labels.unique()})
 
 
-def training_labels(table: Table, column: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
+def training_labels(table: Table, column: pd.Series[Any]) -> tuple[pd.Series[Any], list[str]]:
     """Return the classes of the labelled rows, and a note on stray spellings that were merged."""
     na, case = table.reading.na, table.reading.label_case
     if (known := category_words(column, na, is_label=True)) and na is None:
@@ -75,8 +75,8 @@ def training_labels(table: Table, column: "pd.Series[Any]") -> tuple["pd.Series[
 
 
 def labels_for_test(
-    table: Table, column: "pd.Series[Any]", y: "pd.Series[Any]"
-) -> tuple["pd.Series[Any]", list[str]]:
+    table: Table, column: pd.Series[Any], y: pd.Series[Any]
+) -> tuple[pd.Series[Any], list[str]]:
     """Return the labels of test rows as training, `y`, spells them, and a note on new classes."""
     if holds_numbers(y):
         labels = read_labels(table, as_numbers(table, column, " The training labels are numbers."))
@@ -91,7 +91,7 @@ def labels_for_test(
     return labels.rename(str(y.name)), [note] if classes else []
 
 
-def _check_classes(table: Table, labels: "pd.Series[Any]") -> None:
+def _check_classes(table: Table, labels: pd.Series[Any]) -> None:
     """Refuse labels that a classifier cannot learn from."""
     counts = labels.value_counts(sort=False)
     lone = counts.index[counts == 1].tolist()

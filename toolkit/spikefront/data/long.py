@@ -182,7 +182,7 @@ class Long:
         return places, [spelled.get(name_key(name), name) for name in names]
 
 
-def _as_milliseconds(text: "pd.Series[Any]") -> list["pd.Series[float]"]:
+def _as_milliseconds(text: pd.Series[Any]) -> list[pd.Series[float]]:
     """Return the ways to read times of day or dates, which may begin with the day or the month."""
     first, ms = str(text.dropna().iloc[0]), pd.Timedelta(1, "ms")
     with thread_warnings.filtered("ignore", "Parsing dates"):  # of an order that does not fit
@@ -193,7 +193,7 @@ def _as_milliseconds(text: "pd.Series[Any]") -> list["pd.Series[float]"]:
     return [own / ms for own in spans]
 
 
-def _sorted_values(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
+def _sorted_values(column: pd.Series[Any]) -> tuple[NDArray[np.intp], list[str]]:
     """Return each row's place among a column's values, or -1, and those values: 2 before 10."""
     codes, values = pd.factorize(column)
     texts = as_text(pd.Series(values))

@@ -133,7 +133,7 @@ def read_recordings(table: Table, roles: Roles, wanted: Wanted) -> Recordings:
     return replace(found, samples=own)
 
 
-def identifiers(table: Table, found: Recordings, group: int | None) -> dict[str, "pd.Series[Any]"]:
+def identifiers(table: Table, found: Recordings, group: int | None) -> dict[str, pd.Series[Any]]:
     """Return the columns whose values tie samples together."""
     rows = found.rows.drop(columns=[found.label], errors="ignore")
     return {
@@ -184,7 +184,7 @@ def _wide(table: Table, roles: Roles, is_sure: bool) -> Recordings | None:
         raise DataError(f"{table.name} has no readings beside its label.")
     readings = np.column_stack([as_numbers(table, frame[i]) for i in steps])
     if (is_empty := np.isnan(readings).all(axis=1)).any():
-        raise DataError(f"{table.place(frame.index[is_empty.argmax()])}: the sample is empty.")
+        raise DataError(f"{table.place(frame.index[is_empty][0])}: the sample is empty.")
     notes = [f"Each row of {table.name} is a series. {'' if is_sure else _AS_TABLE}".strip()]
     if others:
         notes.append(f"Not among its readings: {listed(table.names[i] for i in sorted(others))}.")
@@ -193,7 +193,7 @@ def _wide(table: Table, roles: Roles, is_sure: bool) -> Recordings | None:
         return Recordings(Signals(readings), frame[sorted(others)], label, notes)
 
 
-def _may_be_classes(table: Table, column: "pd.Series[Any]") -> bool:
+def _may_be_classes(table: Table, column: pd.Series[Any]) -> bool:
     if not is_numeric(column):
         return bool(column.count())
     values = as_numbers(table, column)

@@ -77,7 +77,7 @@ def choose_features(
     return pd.DataFrame(features, copy=False), pd.DataFrame(grouping(ids), frame.index), notes
 
 
-def copies_of_label(X: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
+def copies_of_label(X: pd.DataFrame, y: pd.Series[Any]) -> list[str]:
     """Return a note on features that have one value for each class, as a class's number has."""
     classes = pd.factorize(y)[0]
     # Values are numbered as they appear, so a copy has the same numbers. Its start shows most.
@@ -91,7 +91,7 @@ def copies_of_label(X: pd.DataFrame, y: "pd.Series[Any]") -> list[str]:
     return [f"Kept {name!r}, which has one value for each class. {advice}" for name in copies]
 
 
-def _typed(table: Table, column: "pd.Series[Any]", is_kept: bool) -> "pd.Series[Any]":
+def _typed(table: Table, column: pd.Series[Any], is_kept: bool) -> pd.Series[Any]:
     if is_numeric(column):
         try:
             return as_numbers(table, column, " Or use --keep to read categories, or --drop.")

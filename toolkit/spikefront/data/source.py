@@ -49,7 +49,7 @@ class Source:
     #: Of a file that is made for signals. The text then has a row for each of them.
     samples: Signals | Events | None = None
     #: The part of such a file that is meant for testing.
-    test: "Source | None" = None
+    test: Source | None = None
 
 
 def open_source(data: str | Path, expected: Sequence[str], reading: Reading) -> Source:
@@ -58,7 +58,7 @@ def open_source(data: str | Path, expected: Sequence[str], reading: Reading) -> 
     try:
         if path.is_file():
             return _convert(path.name, _unpacked(path), expected, reading)
-    except (SpikefrontError, MemoryError):
+    except SpikefrontError, MemoryError:
         raise
     except Exception as error:  # the readers have no common error for a damaged file
         problem = str(getattr(error, "strerror", None) or error).rstrip(".")

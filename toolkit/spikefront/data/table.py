@@ -98,12 +98,12 @@ class Table:
         line, _ = next(islice(self._records(), row, None))
         return f"{self.name}, {'row' if self.source.kind == 'sheet' else 'line'} {line}"
 
-    def where(self, column: "pd.Series[Any]", mask: Any) -> str:
+    def where(self, column: pd.Series[Any], mask: Any) -> str:
         """Name the first cell of a column that `mask` marks, for a message."""
         row = column.index[int(np.argmax(mask))]
         return f"{self.place(row)}, column {self.name_of(column)!r}"
 
-    def name_of(self, column: "pd.Series[Any]") -> str:
+    def name_of(self, column: pd.Series[Any]) -> str:
         """Name a column that `read` has returned."""
         return self.names[int(str(column.name))]
 
@@ -176,6 +176,6 @@ class Table:
         return n_rows
 
 
-def holds_numbers(column: "pd.Series[Any]") -> bool:
+def holds_numbers(column: pd.Series[Any]) -> bool:
     """Tell whether a column has a numeric type."""
     return isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"

@@ -141,7 +141,7 @@ def _generated(checker: Checker, method: str) -> Integration:
         step = updaters.StateUpdateMethod.apply_stateupdater(*_resolved(checker), method)
     except updaters.UnsupportedEquationsException as error:
         raise _Unfit(_words(error)) from None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         if method not in _EXACT:
             raise
         raise _Unfit("it mistakes a variable such as S, gamma or trace for a function") from None

@@ -84,7 +84,7 @@ class Model:
         return [key.name for key in fields(cls) if key.name != "origin"]
 
     @classmethod
-    def load(cls, source: "str | Path | Self") -> Self:
+    def load(cls, source: str | Path | Self) -> Self:
         """Return the built-in model of that name, or the model in that TOML file."""
         if isinstance(source, cls):
             return source

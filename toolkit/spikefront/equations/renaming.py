@@ -4,11 +4,8 @@ import ast
 import copy
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from spikefront.equations.syntax import Definition
-
-Tree = TypeVar("Tree", bound=ast.AST)
 
 
 def rename(statements: str, names: Mapping[str, str]) -> str:
@@ -22,7 +19,7 @@ def rename_definition(definition: Definition, names: Mapping[str, str]) -> Defin
     return replace(definition, name=names[definition.name], expression=expression)
 
 
-def _renamed(tree: Tree, names: Mapping[str, str]) -> Tree:
+def _renamed[Tree: ast.AST](tree: Tree, names: Mapping[str, str]) -> Tree:
     tree = copy.deepcopy(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):

@@ -149,7 +149,7 @@ def without_comments(text: str) -> str:
 def _parse(text: str) -> list[ast.stmt]:
     try:
         return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         lacks_star = re.search(r"\b([\d.]+) *([A-Za-df-z]\w*)", text)
         hint = f" Write {lacks_star[1]}*{lacks_star[2]}." if lacks_star else ""
         if foreign := re.search(r"[^\x00-\x7f]", text):

@@ -131,14 +131,14 @@ class FrontClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         self.classifier_.save(path)
 
-    def plot_front(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_front(self, ax: Axes | None = None) -> Axes:
         """Draw error against size for the whole front."""
         from spikefront import plots
 
         check_is_fitted(self)
         return plots.plot_front(self.result_, ax, self.chosen_)
 
-    def plot_network(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_network(self, ax: Axes | None = None) -> Axes:
         """Draw the chosen network."""
         from spikefront import plots
 

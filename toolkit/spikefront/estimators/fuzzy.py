@@ -35,7 +35,7 @@ class FuzzySpikingClassifier(FrontClassifier, methods=(FuzzyMethod,)):
         """The chosen network as rules, which print in the table's own names and units."""
         return self._chosen().rules
 
-    def plot_memberships(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_memberships(self, ax: Axes | None = None) -> Axes:
         """Draw the membership functions of the chosen rules."""
         from spikefront import plots
 

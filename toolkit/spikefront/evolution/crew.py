@@ -7,11 +7,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from spikefront import processes
-
-Result = TypeVar("Result")
 
 #: A generation has too few jobs for more helpers, and each takes as much memory as its parent.
 _MOST_HELPERS = 5
@@ -33,7 +31,7 @@ class Crew:
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, ()
 
-    def map(
+    def map[Result](
         self, function: Callable[[Any, Any], Result], owner: Any, jobs: Sequence[Any]
     ) -> list[Result]:
         """Return ``function(owner, job)`` for each job. The owner is the same in every call."""
@@ -67,7 +65,7 @@ def _import() -> None:
     import scipy.linalg  # noqa: F401 (a search needs it, and it is slow to import)
 
 
-def _do(function: Callable[[Any, Any], Result], path: Path, job: Any) -> Result:
+def _do[Result](function: Callable[[Any, Any], Result], path: Path, job: Any) -> Result:
     return function(_owner(path), job)
 
 

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spikefront.classifier.stored import StoredPathway
 from spikefront.errors import SpikefrontError
-from spikefront.evolution.nsga2 import Genes
 from spikefront.network import Network, Population
 
 
@@ -19,7 +18,7 @@ class Expressed(NamedTuple):
     pathways: Sequence[Sequence[StoredPathway]] = ()
 
 
-class Genome(ABC, Generic[Genes]):
+class Genome[Genes](ABC):
     """Makes and varies the genes of networks. No method changes genes in place."""
 
     @abstractmethod

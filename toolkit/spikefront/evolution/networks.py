@@ -13,7 +13,6 @@ from spikefront.coding.labels import Label, class_weights
 from spikefront.evolution import objectives
 from spikefront.evolution.genome import Genome
 from spikefront.evolution.method import Method
-from spikefront.evolution.nsga2 import Genes
 from spikefront.evolution.search import Search
 from spikefront.evolution.starting import StartFrom, fitted_to
 from spikefront.hardware import Constraints
@@ -80,7 +79,7 @@ class NetworkMethod(Method):
         return class_weights(training.resampled().labels, training.classes, self.class_weight)
 
 
-class NetworkSearch(Search[Genes]):
+class NetworkSearch[Genes](Search[Genes]):
     """A search with the objectives, sizes and limits of a `NetworkMethod`."""
 
     def __init__(

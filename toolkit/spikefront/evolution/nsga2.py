@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from deap import tools
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from spikefront.seeded_deap import SeededDeap, fitness_class
 
-Genes = TypeVar("Genes")
 Scores = NDArray[np.float64]
 
 
-class Problem(Protocol[Genes]):
+class Problem[Genes](Protocol):
     """What the loop needs to know about a kind of genome. No method changes a genome in place."""
 
     def initial(self, size: int, rng: np.random.Generator) -> list[Genes]:
@@ -34,7 +33,7 @@ class Problem(Protocol[Genes]):
 
 
 @dataclass(eq=False)
-class Individual(Generic[Genes]):
+class Individual[Genes]:
     """A genome with its objectives."""
 
     genome: Genes
@@ -53,7 +52,7 @@ class Individual(Generic[Genes]):
         return bool(np.isfinite(sum(self.scores)))
 
 
-class Nsga2(Generic[Genes]):
+class Nsga2[Genes]:
     """NSGA-II on DEAP's sorting, crowding and tournament.
 
     Each generation draws its random numbers from the seed and its own number, so the population
@@ -159,7 +158,7 @@ class Nsga2(Generic[Genes]):
         return list(select(pool, self.size, tournsize=2, fit_attr="standing"))
 
 
-def _rank(individuals: list[Individual[Genes]]) -> None:
+def _rank[Genes](individuals: list[Individual[Genes]]) -> None:
     fronts = tools.sortLogNondominated(individuals, len(individuals))
     for rank, front in enumerate(fronts):
         tools.emo.assignCrowdingDist(front)

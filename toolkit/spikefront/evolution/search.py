@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from spikefront.errors import DivergenceError
 from spikefront.evolution import objectives
 from spikefront.evolution.front import Front
 from spikefront.evolution.genome import Expressed, Genome
-from spikefront.evolution.nsga2 import Genes, Individual, Nsga2, Scores
+from spikefront.evolution.nsga2 import Individual, Nsga2, Scores
 from spikefront.hardware import Constraints
 
 #: Outputs times samples in one simulation, which bounds the memory of a generation.
@@ -38,7 +38,7 @@ class Criterion:
 
 
 @dataclass(eq=False)
-class Search(Generic[Genes]):
+class Search[Genes]:
     """NSGA-II on the networks of a `genome`, which are scored by `objectives` on a `task`."""
 
     #: What the front is measured on. The task may hold other samples, or other weights.

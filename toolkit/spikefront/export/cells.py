@@ -151,7 +151,7 @@ class _Model:
         expected: list[Terms] = [{(first,): rate}, {(last,): rate, (first,): feeding}]
         effects = {names: f for names, f in self.slopes[v].items() if {*chain} & {*names}}
         push, shunt = effects.pop((last,), 0.0), effects.pop(tuple(sorted([last, v])), 0.0)
-        standard = all(map(_close, (self.slopes[name] for name in chain), expected))
+        standard = all(map(_close, (self.slopes[name] for name in chain), expected, strict=False))
         if rate >= 0 or len(chain) > 2 or not standard or effects or not (push or shunt):
             raise NoStandardCell("its synapses are neither exponential nor alpha-shaped")
         shape, peak = ("exp", jump) if last == first else ("alpha", jump * feeding / -rate / math.e)
@@ -199,7 +199,7 @@ class _Model:
 
         try:
             return sympy.sympify(evaluate(tree, values, _SYMBOLIC, sympy.sympify, special))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise NoStandardCell(f"it has the term {ast.unparse(tree)!r:.60}") from None
 
     def _terms(self, value: Any) -> Terms:

@@ -55,7 +55,7 @@ class Clustering(Record):
 
     def fit(
         self, rates_hz: Floats, labels: NDArray[np.intp], rng: np.random.Generator
-    ) -> "Prototypes":
+    ) -> Prototypes:
         """Cluster (samples, inputs) rates within each class."""
         groups = [rates_hz[rows] for rows in thinned_classes(labels, _MOST_ROWS, rng)]
         least = self.least_deviation * np.maximum(np.ptp(rates_hz, axis=0), 1e-9)

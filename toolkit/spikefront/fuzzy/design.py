@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pydantic
@@ -28,7 +28,6 @@ def with_field(models: tuple[Synapse, ...]) -> tuple[Synapse, ...]:
     return models
 
 
-Kind = TypeVar("Kind", bound=Model)
 FieldChain = Annotated[StoredChain, pydantic.AfterValidator(with_field)]
 
 #: Trains that drive a neuron, out of phase, while its weight is measured.
@@ -58,7 +57,7 @@ class RuleBase:
 
 
 @cache
-def built_in(kind: type[Kind], name: str) -> Kind:
+def built_in[Kind: Model](kind: type[Kind], name: str) -> Kind:
     """Return a built-in model, which is read only once."""
     return kind.load(name)
 

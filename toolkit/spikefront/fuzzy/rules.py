@@ -22,7 +22,7 @@ class Condition:
     ends: tuple[float, float] = field(default=(0.0, 1.0), compare=False, repr=False)
 
     @classmethod
-    def on(cls, channel: Channel, centre_hz: float, width_hz: float) -> "Condition":
+    def on(cls, channel: Channel, centre_hz: float, width_hz: float) -> Condition:
         """Return the condition that a receptive field puts on a linearly coded input."""
         (low, high), (slowest, fastest) = channel.knots, channel.values
         per_hz = (high - low) / (fastest - slowest)

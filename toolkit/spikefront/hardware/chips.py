@@ -34,7 +34,7 @@ class Chips:
     @classmethod
     def drawn(
         cls, hardware: Hardware, neuron: Neuron, n_samples: int, rng: np.random.Generator
-    ) -> "Chips":
+    ) -> Chips:
         """Draw the chips, and the seed of the neuron's noise."""
         lists: dict[str, Any] = {}
         length, sets = _SERIES + n_samples - 1, None

@@ -71,7 +71,7 @@ class Hardware(Record):
     jitter: Share = 0.0
 
     @classmethod
-    def load(cls, source: "str | Path | Self | dict[str, Any]") -> Self:
+    def load(cls, source: str | Path | Self | dict[str, Any]) -> Self:
         """Return the built-in profile of that name, or the one in that TOML file."""
         if isinstance(source, cls):
             return source

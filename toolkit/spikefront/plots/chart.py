@@ -58,7 +58,7 @@ class Axis:
         warp: Any = np.log if self.log else np.asarray
         return np.round(100 * (warp(values) - warp(self.low)) / np.ptp(warp(self.ends)), 2)
 
-    def level(self, value: float, colour: str, name: str) -> "Series":
+    def level(self, value: float, colour: str, name: str) -> Series:
         """Return a dashed line along this axis."""
         return Series(np.array(self.ends), np.full(2, value), colour, name, 0.9, dashed=True)
 

@@ -132,7 +132,7 @@ class Trials:
         return list(label.reshape(len(blocks), -1))
 
 
-def _values(column: "pd.Series[Any]") -> dict[str, Any]:
+def _values(column: pd.Series[Any]) -> dict[str, Any]:
     """Return the values to try, by their words: common categories, or rounded quantiles."""
     values: dict[str, Any] = {}
     if column.dtype == "category":
@@ -145,6 +145,6 @@ def _values(column: "pd.Series[Any]") -> dict[str, Any]:
         if not np.ptp(levels):
             levels = np.quantile(distinct, _QUANTILES, method="nearest")
         decimals = 1 - int(np.floor(np.log10(np.ptp(levels))))
-        levels = [round(level, decimals) for level in levels.tolist()]
-        values = {number(level + 0.0, digits=12): level for level in levels}
+        rounded = [round(level, decimals) for level in levels.tolist()]
+        values = {number(level + 0.0, digits=12): level for level in rounded}
     return values | ({"(missing)": np.nan} if column.isna().sum() >= _COMMON_ROWS else {})

@@ -82,7 +82,7 @@ def claim_numbered(first: Path, work: Work) -> tuple[Path, filelock.BaseFileLock
         path = next(paths)
         try:
             return path, claim(path, work)
-        except (_Taken, FormatError):
+        except _Taken, FormatError:
             continue
 
 
@@ -123,7 +123,7 @@ def _has_locks(folder: Path) -> bool:
 def _is_own(path: Path, work: Work) -> bool:
     try:
         return _holds(path, work)
-    except (SpikefrontError, OSError):
+    except SpikefrontError, OSError:
         return False
 
 

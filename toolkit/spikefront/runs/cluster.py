@@ -45,7 +45,7 @@ class Cluster:
 
     def as_completed(
         self, function: Callable[..., Any], tasks: list[Any], shared: list[Any]
-    ) -> Generator[Any, None, None]:
+    ) -> Generator[Any]:
         """Yield ``function(*shared, task)`` for each task as it ends."""
         try:
             held = [self._send(value) for value in shared]

@@ -149,7 +149,7 @@ def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def digest(*parts: tuple[AnySamples, "pd.Series[Any]"]) -> str:
+def digest(*parts: tuple[AnySamples, pd.Series[Any]]) -> str:
     """Digest the values as they were read, so that a moved or renamed file is the same table."""
     digest = hashlib.sha256()
     for X, y in parts:

@@ -94,7 +94,7 @@ class Searches:
         vars(_PREPARED).clear()
         return dict(sorted(fronts.items()))
 
-    def _finish_here(self, seed: int, n_threads: int, bar: "tqdm[Any]") -> None:
+    def _finish_here(self, seed: int, n_threads: int, bar: tqdm[Any]) -> None:
         search = _resume(self._problem, seed, self._states.get(seed), n_threads)
         self._running[seed] = search
         while seed not in self._fronts:
@@ -102,14 +102,14 @@ class Searches:
             self._keep(seed, made, bar)
         del self._running[seed]
 
-    def _advance_on(self, workers: Workers, seeds: list[int], bar: "tqdm[Any]") -> None:
+    def _advance_on(self, workers: Workers, seeds: list[int], bar: tqdm[Any]) -> None:
         n_threads = workers.threads(len(seeds))
         tasks = [(seed, self._states.get(seed), n_threads, SLICE_SECONDS) for seed in seeds]
         with closing(workers.as_completed(_work, tasks, [self._problem])) as slices:
             for place, made in slices:
                 self._keep(seeds[place], made, bar)
 
-    def _keep(self, seed: int, made: _Slice, bar: "tqdm[Any]") -> None:
+    def _keep(self, seed: int, made: _Slice, bar: tqdm[Any]) -> None:
         self._states[seed] = made.state
         if self._checkpoint:
             self._checkpoint(seed, made.state)
@@ -119,7 +119,7 @@ class Searches:
             bar.total = (bar.total or 0) - (self._generations - made.generation)
         self._show(seed, made.generation, bar)
 
-    def _show(self, seed: int, generation: int, bar: "tqdm[Any]") -> None:
+    def _show(self, seed: int, generation: int, bar: tqdm[Any]) -> None:
         bar.update(generation - self._reached.get(seed, 0))
         self._reached[seed] = generation
 

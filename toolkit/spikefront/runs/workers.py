@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import joblib
 from tqdm import tqdm
@@ -12,8 +12,6 @@ from tqdm import tqdm
 from spikefront import processes, thread_warnings
 from spikefront.errors import check_whole
 from spikefront.runs.cluster import Cluster
-
-Result = TypeVar("Result")
 
 
 class Workers:
@@ -62,7 +60,7 @@ class Workers:
         """Return how many of so many equally long tasks leave no core of this machine waiting."""
         return n_tasks if self._cluster or n_tasks < self.jobs else n_tasks - n_tasks % self.jobs
 
-    def map(
+    def map[Result](
         self,
         function: Callable[..., Result],
         tasks: Iterable[Any],
@@ -80,9 +78,9 @@ class Workers:
             done = dict(tqdm(results, progress, len(tasks), leave=False, disable=hidden))
         return [done[place] for place in range(len(tasks))]
 
-    def as_completed(
+    def as_completed[Result](
         self, function: Callable[..., Result], tasks: Iterable[Any], shared: Iterable[Any] = ()
-    ) -> Generator[tuple[int, Result], None, None]:
+    ) -> Generator[tuple[int, Result]]:
         """Like `map`, but yield each task's place and result as soon as it ends."""
         numbered = list(enumerate(tasks))
         if self.in_process(len(numbered)):
@@ -103,7 +101,7 @@ class Workers:
                 yield place, result
 
 
-def run_jobs(
+def run_jobs[Result](
     function: Callable[[Any], Result],
     tasks: Iterable[Any],
     jobs: int | None = None,
@@ -115,7 +113,7 @@ def run_jobs(
         return workers.map(function, tasks, progress=progress)
 
 
-def _with_warnings(
+def _with_warnings[Result](
     function: Callable[..., Result], *arguments: Any
 ) -> tuple[int, Result, list[str]]:
     """Run a numbered task, and bring back the warnings that would be lost in a worker's log."""

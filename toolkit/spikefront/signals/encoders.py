@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -88,7 +89,7 @@ class SignalEncoder(Encoder, ABC):
     @property
     def signs(self) -> NDArray[np.intp]:
         """Under Dale's law, the sign of each input's weights: that of a repeated input is -1."""
-        return np.where([False, *map(tuple.__eq__, self.inputs, self.inputs[1:])], -1, 1)
+        return np.where([False, *(a == b for a, b in pairwise(self.inputs))], -1, 1)
 
     def keeping(self, inputs: Sequence[int] | NDArray[np.integer]) -> Self:
         return self.replace(inputs=[self.inputs[place] for place in inputs])
@@ -215,8 +216,8 @@ class SeriesCoding(SignalEncoder):
             channels=signals.names,
             named=signals.named,
             inputs=(*inputs, BIAS),
-            centre=centre[pairs].reshape(-1, 2).tolist(),
-            scale=scale[pairs].reshape(-1, 2).tolist(),
+            centre=tuple(map(tuple, centre[pairs].reshape(-1, 2))),
+            scale=tuple(map(tuple, scale[pairs].reshape(-1, 2))),
             peaks=tuple(
                 peak.replace(centre=middle, scale=unit)
                 for peak, middle, unit in zip(peaks, centre[sizes], scale[sizes], strict=True)

@@ -135,7 +135,7 @@ def _from_zero(values: ArrayLike, name: str) -> Floats:
         if array.dtype.kind not in "iufO":
             raise TypeError
         numbers = array.astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(f"{name} must hold numbers, counted from 0.") from None
     if (wrong := ~(np.isfinite(numbers) & (numbers >= 0))).any():
         start = "the start of each sample" if name == "time_ms" else "0"

@@ -73,7 +73,7 @@ class SignalSearch(NetworkMethod):
             )
         return TrainingSet.of(samples, y, sample_weight)
 
-    def search(self, training: TrainingSet, seed: int, n_threads: int) -> "RacedSearch":
+    def search(self, training: TrainingSet, seed: int, n_threads: int) -> RacedSearch:
         self.chip.check(self.neuron, len(training.classes))
         return RacedSearch(self, training, seed, n_threads)
 

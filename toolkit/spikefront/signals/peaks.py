@@ -34,7 +34,7 @@ class Peak(Record):
         own[:, 0] -= self.origin
         largest = pd.Series(np.fmax.reduce(np.abs(own), axis=1, initial=self.least))
         peak = largest.groupby(np.arange(len(starts) - 1).repeat(np.diff(starts))).cummax()
-        own /= peak.to_numpy()[:, None]
+        own /= peak.to_numpy(float)[:, None]
         return np.where(np.isnan(own[:, 0]), np.nan, np.log(peak.to_numpy()))
 
     def levelled(self, signals: Signals) -> Signals:

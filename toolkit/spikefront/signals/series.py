@@ -129,7 +129,7 @@ def _numbers(values: Any, what: str) -> NDArray[np.floating]:
             raise TypeError
         if array.dtype == object:
             return np.where(pd.isna(array), np.nan, array).astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(
             f"{what} must hold real numbers, and as many on each channel. {_FORMS}."
         ) from None

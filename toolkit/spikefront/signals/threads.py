@@ -4,28 +4,21 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import TypeVar
 
 import numpy as np
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _given_up: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
 
 
-def side_by_side(
+def side_by_side[Job, Result](
     work: Callable[[Job, np.random.Generator], Result],
     jobs: Sequence[Job],
     rng: np.random.Generator,
     n_threads: int,
 ) -> list[Result]:
-    """Do each job with random numbers of its own, so that threads change nothing.
-
-    No job may generate code: Python 3.11 fails if two threads parse at once.
-    """
+    """Do each job with random numbers of its own, so that threads change nothing."""
     if n_threads == 1:
-        return list(map(work, jobs, rng.spawn(len(jobs))))
+        return list(map(work, jobs, rng.spawn(len(jobs)), strict=True))
     given_up = threading.Event()
     with ThreadPoolExecutor(n_threads, initializer=_given_up.set, initargs=(given_up,)) as pool:
         try:

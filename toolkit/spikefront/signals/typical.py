@@ -25,7 +25,7 @@ def typical_series(own: Signals, read: NDArray[np.intp], rng: np.random.Generato
     length = int(np.median(own.lengths))
     values = np.array([_at(one, length) for one in map(own.sample, range(len(own)))])
     known = np.maximum((~np.isnan(values)).sum(axis=(0, 2), keepdims=True), 1)
-    values = np.nan_to_num(values, nan=np.nansum(values, (0, 2), keepdims=True) / known)
+    values = np.where(np.isnan(values), np.nansum(values, (0, 2), keepdims=True) / known, values)
     used = values[:, read] - values[:, read].mean(axis=(0, 2), keepdims=True)
     used /= np.maximum(used.std(axis=(0, 2), keepdims=True), 1e-300)
     smooth = ndimage.uniform_filter1d(used, -(-length // _FRAMES), mode="nearest")

@@ -26,7 +26,7 @@ def wide_network(trainer: Trainer, n_terminals: int, rng: np.random.Generator) -
     batch = trainer.variants.drive(rng.integers(len(trainer.variants.training), size=BATCH), rng)
     # Spikes are rare, so their terminals start stronger than those of graded values.
     power = np.mean(batch.dense()[..., trainer.coding.features >= 0] ** 2) + 1e-3
-    spread = np.where(source < n_inputs, max(1, 0.5 / power**0.5), 2.5 * pace.hold**0.5)
+    spread = np.where(source < n_inputs, np.maximum(1, 0.5 / power**0.5), 2.5 * pace.hold**0.5)
     filters = role <= _SECOND
     fan_in = np.bincount(target, filters)[target].clip(1)
     weight = rng.normal(0, np.where(filters, spread / fan_in**0.5, 0.02 * (role == _READOUT)))

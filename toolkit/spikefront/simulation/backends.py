@@ -109,7 +109,7 @@ def _differing(fast: CompiledBackend, exact: CompiledFirstSpikes, clock: Clock) 
     run_exact = partial(exact.first_steps, hidden=False, n_threads=1)
     try:
         firing_weight = probes.measure_response(run_exact, clock, "").firing_weight
-    except (ModelError, DivergenceError):
+    except ModelError, DivergenceError:
         return 1.0
     rng = np.random.default_rng(0)
     sizes = [97, 30] + [10] * 6

@@ -91,7 +91,7 @@ class Circuit:
         pathways: Sequence[Pathway] = (),
         weights: ArrayLike | None = None,
         n_samples: int = 1,
-    ) -> "Circuit":
+    ) -> Circuit:
         """Check and join the arguments of `Simulator.spike_trains`."""
         limits.PATHWAYS.check(len(pathways))
         every = np.arange(len(network.source))
@@ -152,7 +152,7 @@ def _terminals(every: NDArray[np.intp], chosen: Any) -> NDArray[np.intp]:
 def _fill(fields: Floats, terminals: NDArray[np.intp], place: int, values: Any, name: str) -> None:
     try:
         fields[:, terminals, place] = numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SpikefrontError(
             f"{name} must be numbers: one, one for each of {len(terminals)} terminals, or "
             "(samples, terminals)."

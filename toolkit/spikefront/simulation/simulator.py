@@ -96,7 +96,7 @@ class Simulator:
         limits.FIRST_SPIKE_STEPS.check(self.clock.n_steps)
         return kernel_for(self.neuron, self.clock, self.backend, self._tolerance)
 
-    def rough(self) -> "Simulator":
+    def rough(self) -> Simulator:
         """Return a copy for searches, in which single precision may move 1 spike in 50."""
         twin = copy.copy(self)  # which has no kernel yet
         twin._tolerance = ROUGH_TOLERANCE
@@ -107,14 +107,14 @@ class Simulator:
         """Whether the compiled backend runs, and not Brian2 in its place."""
         return not isinstance(self._kernel, StockFirstSpikes)
 
-    def on_threads(self, n_threads: int) -> "Simulator":
+    def on_threads(self, n_threads: int) -> Simulator:
         """Return this simulator with another number of threads."""
         simulator = copy.copy(self)
         simulator.n_threads = n_threads
         return simulator
 
     @cached_property
-    def noise_free(self) -> "Simulator":
+    def noise_free(self) -> Simulator:
         """This simulator for the neuron without its noise, on which a noisy one is measured."""
         if not self.neuron.is_noisy:
             return self

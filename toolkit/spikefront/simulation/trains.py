@@ -58,7 +58,7 @@ class TrainResult(NamedTuple):
     traces: Floats
 
     @classmethod
-    def joined(cls, parts: "Sequence[TrainResult]") -> "TrainResult":
+    def joined(cls, parts: Sequence[TrainResult]) -> TrainResult:
         """Return the results for consecutive samples as one."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -125,7 +125,7 @@ def train_steps(clock: Clock, time_ms: ArrayLike, n_trains: int, name: str) -> I
     refuse_quantities(time_ms)
     try:
         times = np.asarray(time_ms, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SpikefrontError(f"{expected}.") from None
     if times.ndim not in (2, 3) or times.shape[1] != n_trains:
         raise SpikefrontError(f"{expected}, not {times.shape}.")

@@ -37,7 +37,7 @@ class Variation:
     @classmethod
     def of_values(
         cls, values: Mapping[str, ArrayLike], population: Population, n_samples: int
-    ) -> "Variation":
+    ) -> Variation:
         """Return the variation for the argument ``parameters`` of `Simulator.first_spikes`."""
         if not values or not n_samples:
             return NO_VARIATION
@@ -49,7 +49,7 @@ class Variation:
             shared = given[0].shape[1] in (1, sizes[0]) and (sizes == sizes[0]).all()
             shape = n_samples, sizes[0] if shared else sizes.sum()
             np.broadcast_to(given[0], shape)
-        except (TypeError, ValueError, AttributeError):
+        except TypeError, ValueError, AttributeError:
             raise SpikefrontError(
                 f"parameters must give each name numbers in SI units: one for each of "
                 f"{sizes.sum()} hidden neurons and outputs, or (samples, neurons)."

@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -45,11 +45,11 @@ class Landscape:
         share = np.bincount(self.task.labels, self.task.weights) / len(self.task.labels)
         return float(-share @ np.log(share + 1e-300))
 
-    def at(self, network: Network) -> "Point":
+    def at(self, network: Network) -> Point:
         """Return a network with its loss and its surroundings."""
         return Point(self, network)
 
-    def within(self, network: Network, known: "Point | None" = None) -> "Point":
+    def within(self, network: Network, known: Point | None = None) -> Point:
         """Like `at`, for the nearest network that the hardware allows; it may be a `known` one."""
         if self.constraints.binding:
             nearest = self.constraints.project(Population.of([network]))[0]
@@ -70,19 +70,16 @@ class Point:
         loss = task.readout.mean("loss", cross_entropy(self.credit), task.weights)
         decay = _DECAY * np.sum((network.weight / landscape.firing_weight) ** 2)
         self.loss = float(np.nan_to_num(loss + decay, nan=np.inf))
-        self._local: Quadratic | None = None
 
-    @property
-    def local(self) -> "Quadratic":
+    @cached_property
+    def local(self) -> Quadratic:
         """A model of the loss around this point."""
-        if self._local is None:  # Before Python 3.12, cached_property lets one thread in at a time.
-            self._local = Quadratic(self)
-        return self._local
+        return Quadratic(self)
 
-    def bare(self) -> "Point":
+    def bare(self) -> Point:
         """Return this point without the model of its loss, which is large."""
         point = copy.copy(self)
-        point._local = None
+        vars(point).pop("local", None)
         return point
 
     def moved(self, step: Floats) -> Network:

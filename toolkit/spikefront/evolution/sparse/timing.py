@@ -105,7 +105,7 @@ def _is_instant(simulator: Simulator) -> bool:
 def _answers_alike(simulator: Simulator, probe: Simulator) -> bool:
     try:
         ours, fine = simulator.response, probe.response
-    except (DivergenceError, ModelError):
+    except DivergenceError, ModelError:
         return False
     return math.isclose(ours.firing_weight, fine.firing_weight, rel_tol=_DRIFT) and math.isclose(
         ours.response_ms, fine.response_ms, rel_tol=_DRIFT, abs_tol=simulator.clock.dt_ms

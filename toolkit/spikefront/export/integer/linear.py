@@ -43,7 +43,7 @@ class Strides:
             drift = self._fill(scaled) + np.abs(scaled @ lost).max()
             if drift + 2**_LOW_BITS < _RANGE * spare:
                 self.level = min(math.ceil(form.level * scale[0]) + (not form.inclusive), _RANGE)
-                lengths = 2 ** np.arange(1, len(self.strides["shift"]))
+                lengths = [2**power for power in range(1, len(self.strides["shift"]))]
                 bulges = [_bulge(scaled[:, 0] @ self.gain, length, most) for length in lengths]
                 safe = np.floor(np.ldexp(self.level - np.array(bulges), -_LOW_BITS)) - 1
                 self.strides["safe"] = [2**15 - 1, *safe.clip(-(2**15)).astype(int).tolist()]

@@ -38,7 +38,7 @@ class Exact(NamedTuple):
             raise NotWhole("a term of its statements could need more than 64 bits")
         return "int32_t" if size < 2**31 else "int64_t"
 
-    def times(self, other: "Exact") -> "Exact":
+    def times(self, other: Exact) -> Exact:
         """Return the product."""
         ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
         product = self._joined("*", other, min(ends), max(ends), self.below * other.below)
@@ -49,19 +49,19 @@ class Exact(NamedTuple):
             else product
         )
 
-    def plus(self, other: "Exact") -> "Exact":
+    def plus(self, other: Exact) -> Exact:
         """Return the sum."""
         a, b = _alike(self, other)
         return a._joined("+", b, a.low + b.low, a.high + b.high, a.below)
 
-    def floor(self) -> "Exact":
+    def floor(self) -> Exact:
         """Return the largest whole number that is not above it."""
         low, high, below = self.low // self.below, self.high // self.below, self.below
         if below.bit_count() == 1:
             return Exact(f"({self.code} >> {below.bit_length() - 1})", low, high)
         return Exact(f"({self.code} / {below} - ({self.code} % {below} < 0))", low, high)
 
-    def _joined(self, symbol: str, other: "Exact", low: int, high: int, below: int) -> "Exact":
+    def _joined(self, symbol: str, other: Exact, low: int, high: int, below: int) -> Exact:
         wide = "(int64_t)" * (Exact("", low, high).type == "int64_t")
         return Exact(f"({wide}{self.code} {symbol} {other.code})", low, high, below)
 
