@@ -97,14 +97,8 @@ def trees(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
 
 def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
     """The same for L1 logistic regressions with weaker and weaker penalties."""
-    # scikit-learn has renamed both settings; a release knows the old name, the new one or both.
-    known = LogisticRegression().get_params()
-    lasso = {"penalty": "l1"} if known.get("penalty") == "l2" else {"l1_ratio": 1}
-    strengths = np.geomspace(2, 2000, 30) / len(X)
-    settings = [{"alpha": 1 / C} if "alpha" in known else {"C": C} for C in strengths]
-    model = LogisticRegression(
-        solver="saga", max_iter=ITERATIONS, random_state=seed, warm_start=True, **lasso
-    )
+    settings = [{"alpha": alpha} for alpha in len(X) / np.geomspace(2, 2000, 30)]
+    model = LogisticRegression(l1_ratio=1, max_iter=ITERATIONS, random_state=seed, warm_start=True)
     return _path(model, settings, lambda line: int(np.count_nonzero(line.coef_)), X, y, X_test)
 
 

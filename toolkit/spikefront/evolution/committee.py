@@ -66,7 +66,7 @@ class Committee:
         n_classes, width = len(self.rows.classes), known.shape[1]
         tried = int(max(1, width**0.5, min(0.3 * width, 30)))
         forest = ExtraTreesClassifier(n_trees, max_features=tried, random_state=self._seed)
-        linear = LogisticRegression(C=0.5, max_iter=200)
+        linear = LogisticRegression(alpha=2, max_iter=200)
         mlp = MLPClassifier(24, solver="lbfgs", alpha=1, max_iter=80, random_state=self._seed)
         # Their iterations are a budget: cross-validation judges them as they then are.
         with (
