@@ -18,6 +18,7 @@ def stock_brian2(target: str, precision: str) -> Iterator[Any]:
 
     before = b2.prefs.codegen.target, b2.prefs.core.default_float_dtype
     b2.prefs.core.default_float_dtype = PRECISIONS[precision]
+    b2.prefs.logging.warn_for_unused_objects = False  # or each run collects all garbage first
     if target == "cpp_standalone":
         b2.set_device(target, build_on_run=False)
         b2.device.reinit()

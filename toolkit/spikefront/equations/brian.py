@@ -17,6 +17,12 @@ from spikefront import thread_warnings
 
 _lock = threading.RLock()
 _FOLDER = str(Path(__file__).parent)
+_PREFERENCES = {
+    "codegen.target": "numpy",
+    "core.default_float_dtype": np.float64,
+    # For this warning, each run would begin with a full collection of the process's garbage.
+    "logging.warn_for_unused_objects": False,
+}
 
 # The objects made for a wrong model never run, and Brian2 warns of that whenever they are freed.
 logging.getLogger("brian2.core.base.unused_brian_object").addFilter(
@@ -59,16 +65,16 @@ def brian2_session() -> Iterator[Any]:
         b2 = _import_brian2()
         devices: Any = importlib.import_module("brian2.devices.device")
         logger = logging.getLogger("brian2")
-        before = devices.active_device, b2.prefs.codegen.target, logger.level
-        precision = b2.prefs.core.default_float_dtype
-        devices.active_device, b2.prefs.codegen.target = devices.all_devices["runtime"], "numpy"
-        b2.prefs.core.default_float_dtype = np.float64
+        device, level = devices.active_device, logger.level
+        preferences = {name: b2.prefs[name] for name in _PREFERENCES}
+        devices.active_device = devices.all_devices["runtime"]
+        b2.prefs.update(_PREFERENCES)
         logger.setLevel(logging.CRITICAL)
         try:
             yield b2
         finally:
-            devices.active_device, b2.prefs.codegen.target, level = before
-            b2.prefs.core.default_float_dtype = precision
+            devices.active_device = device
+            b2.prefs.update(preferences)
             logger.setLevel(level)
 
 
