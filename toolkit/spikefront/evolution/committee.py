@@ -66,15 +66,16 @@ class Committee:
         n_classes, width = len(self.rows.classes), known.shape[1]
         tried = int(max(1, width**0.5, min(0.3 * width, 30)))
         forest = ExtraTreesClassifier(n_trees, max_features=tried, random_state=self._seed)
-        linear = LogisticRegression(alpha=2, max_iter=200)
+        linear = LogisticRegression(max_iter=200)
         mlp = MLPClassifier(24, solver="lbfgs", alpha=1, max_iter=80, random_state=self._seed)
         # Their iterations are a budget: cross-validation judges them as they then are.
         with (
             thread_warnings.filtered("ignore", category=ConvergenceWarning),
             thread_warnings.filtered("ignore", "The number of unique classes"),
         ):
-            for model in (forest, linear, mlp):
-                model.fit(known, labels)
+            forest.fit(known, labels)
+            linear.fit(known, labels, sample_weight=np.full(len(labels), 0.5))  # twice the penalty
+            mlp.fit(known, labels)
         truth = np.eye(n_classes)[labels[:_MOST_KERNEL_ROWS]] - 1 / n_classes
         kernel = KernelRidge(alpha=0.2, kernel="rbf").fit(known[:_MOST_KERNEL_ROWS], 5 * truth)
         return [
