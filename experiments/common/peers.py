@@ -98,7 +98,10 @@ def trees(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
 def sparse_logistic(X: Floats, y: Any, X_test: Floats, seed: int) -> list[Result]:
     """The same for L1 logistic regressions with weaker and weaker penalties."""
     settings = [{"alpha": alpha} for alpha in len(X) / np.geomspace(2, 2000, 30)]
-    model = LogisticRegression(l1_ratio=1, max_iter=ITERATIONS, random_state=seed, warm_start=True)
+    # The default solver fails outright on some tables, such as page-blocks.
+    model = LogisticRegression(
+        l1_ratio=1, solver="saga", max_iter=ITERATIONS, random_state=seed, warm_start=True
+    )
     return _path(model, settings, lambda line: int(np.count_nonzero(line.coef_)), X, y, X_test)
 
 
