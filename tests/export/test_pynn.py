@@ -73,6 +73,18 @@ def test_nest_gives_the_classes_of_a_table(
 
 
 @pytest.mark.nest
+@pytest.mark.parametrize("dt_ms", [0.013, 0.09])
+def test_nest_takes_a_step_that_times_its_inverse_is_under_one(
+    awkward_table, random_classifier, imported, tmp_path, dt_ms
+):
+    X, y = awkward_table
+    classifier = random_classifier(X, y, 24, "lif").replace(dt_ms=dt_ms)
+    X.to_csv(table := tmp_path / "rows.csv", index=False)
+    script = imported(classifier, to_pynn)
+    assert share(script, script["read"](table)[0], classifier.decide(X).label) >= 0.99
+
+
+@pytest.mark.nest
 @pytest.mark.filterwarnings("ignore:PyNN's simulators step Izhikevich")
 @pytest.mark.parametrize(
     ("kind", "neuron", "dt_ms"),
