@@ -12,6 +12,7 @@ from spikefront.errors import DivergenceError, LimitError, SpikefrontError
 from spikefront.network import Population
 from spikefront.simulation import Variation
 from spikefront.simulation.compiled import CompiledFirstSpikes
+from spikefront.simulation.shortcuts import twin_modes
 
 BUILT_IN = ["srm_alpha", "lif", "izhikevich", "adex"]
 BACKENDS = ["compiled", "brian2"]
@@ -290,3 +291,9 @@ def test_bad_arguments_are_named():
         sf.Simulator("lif", dt_ms=0)
     with pytest.raises(LimitError, match="time steps"):
         sf.Simulator("lif", 1e6).first_spikes([net], [[1.0, 2.0]])
+
+
+@pytest.mark.parametrize("dt_ms", [0.008, 0.013, 0.025, 0.05, 0.1, 0.2])
+def test_rounding_does_not_hide_that_the_alpha_neurons_modes_are_equal(dt_ms):
+    assert twin_modes(sf.Simulator("srm_alpha", 10, dt_ms).linear)
+    assert not twin_modes(sf.Simulator("lif", 10, dt_ms).linear)

@@ -57,6 +57,9 @@ def _by_modes(linear: LinearForm) -> LinearForm | None:
     if linear.gain is None or len(linear.step) != 2:
         return None
     modes = np.linalg.eigvals(linear.step)
+    # Rounding parts equal modes. To take their mean errs only by the square of their difference.
+    if abs(modes[0] - modes[1]) <= 1e-5 * abs(1 - modes.mean()):
+        modes = np.full(2, modes.mean().real)
     if modes.imag.any() or modes.real.min() <= 0 or linear.readout @ linear.gain:
         return None
     leak = max(1 - modes.real.max(), _LEAST_LEAK)

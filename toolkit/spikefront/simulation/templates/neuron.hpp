@@ -3,7 +3,7 @@
 // neighbours or on the threads.
 
 // Independent chains of arithmetic keep the processor busy, as far as its registers hold them.
-constexpr int VECTORS = VECTOR_BYTES == 64 ? 6 : 4;
+constexpr int VECTORS = VECTOR_BYTES == 64 ? 6 : VECTOR_BYTES == 32 ? 3 : 4;
 constexpr int BLOCK = VECTORS * LANES, TASK_SAMPLES = 960;
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; ++v)
 #define EACH_VARIABLE UNROLL for (int i = 0; i < N_STATE; ++i)
