@@ -84,11 +84,14 @@ INLINE Real sf_rand(const Noise& noise, Real n, uint32_t draw) {
     return __builtin_convertvector(whole * 0x1p-23f + 0x1p-24f, Real);
 }
 
+// By Estrin's scheme: a short chain of operations, since a compiler may not interleave several.
 template <int TERMS>
 INLINE Narrow series(Narrow x, const float (&coefficients)[TERMS]) {
-    Narrow sum = Narrow{} + coefficients[TERMS - 1];
-    UNROLL for (int i = TERMS - 2; i >= 0; --i) sum = sum * x + coefficients[i];
-    return sum;
+    Narrow sums[TERMS];
+    UNROLL for (int i = 0; i < TERMS; ++i) sums[i] = coefficients[i] - Narrow{};
+    UNROLL for (int level = 0; 1 << level < TERMS; ++level, x *= x)
+        UNROLL for (int i = 0; i + (1 << level) < TERMS; i += 2 << level) sums[i] += sums[i + (1 << level)] * x;
+    return sums[0];
 }
 
 // The normal quantile of a uniform x between -1 and 1, within 1e-4 and out to 5.4 deviations. It is
