@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from spikefront.arrays import Floats
 from spikefront.codegen.program import first_spike_program
@@ -110,6 +109,8 @@ def _neuron(deployed: Deployed, one: int, most_values: Any) -> dict[str, Any]:
 
 def _series(coding: SeriesCoding, deployed: Deployed, rings: Rings) -> _Coded:
     """The samples wander about as fast as those of training, at many sizes, and have gaps."""
+    from scipy.signal import lfilter  # slow to import, and no other export needs it
+
     for channel in rings.peaks:
         raise deployed.refusal(
             f"the gain control of the channel {coding.channels[channel]!r}, whose samples differ "
