@@ -86,6 +86,21 @@ def test_random_labels_are_said_to_be_so(class_weight):
         fit(X, X[:, 0] > 1, class_weight=class_weight, generations=0)
 
 
+def test_a_gain_in_training_that_cross_validation_does_not_show_is_said_to_be_chance():
+    X, _ = normal(600, 3)
+    flipped = np.random.default_rng(1).random(600) < 0.33
+    method = sf.SparseSearch(generations=0)
+    search = method.start(X, (X[:, 0] > 0) ^ flipped, 0, 1)
+    search.step()
+    assert search.expected_error == pytest.approx(0.36, abs=0.07)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*no better than")
+        search.front()
+    search.expected_error = method.start(X, np.arange(600) % 2, 0, 1).expected_error
+    with pytest.warns(UserWarning, match="no better than.* in cross-validation"):
+        search.front()
+
+
 def test_probabilities_are_about_as_good_as_those_of_logistic_regression():
     losses = []
     for seed in range(4):

@@ -56,6 +56,8 @@ class Search[Genes]:
     prefix: str = "search"
     #: What a sample of each class counts for in the task.
     class_weights: Floats | float = 1.0
+    #: The error that cross-validation leads one to expect of new samples, if any was made.
+    expected_error: float = 0.0
     #: Makes a classifier of its parts.
     build: Callable[..., Classifier] = Classifier
     #: Further arguments of `Nsga2`.
@@ -191,12 +193,16 @@ class Search[Genes]:
             error = front.chosen.measure(rows.samples, rows.y, rows.weights)["error"]
         guess = 1 - np.bincount(rows.labels, rows.weights).max() / rows.weights.sum()
         # The choice among many networks gains more than one standard error by chance.
-        if error > max(guess / 2, guess - _CLEARLY * np.sqrt(guess * (1 - guess) / len(rows))):
+        clear = guess - _CLEARLY * np.sqrt(guess * (1 - guess) / len(rows))
+        if error > guess / 2 and max(error, self.expected_error) > clear:
+            expected = f", and {self.expected_error:.1%} in cross-validation," * bool(
+                error <= clear
+            )
             yield (
                 "The chosen network is no better than always naming the commonest class, "
                 f"{rows.classes[rows.priority[0]]!r}, to within chance: {error:.1%} error in "
-                f"training against {guess:.1%}. Either the features do not tell the classes apart, "
-                "or the search did not find how."
+                f"training{expected} against {guess:.1%}. Either the features do not tell the "
+                "classes apart, or the search did not find how."
             )
         if row["train_tied"] > _MANY_TIES:
             yield (

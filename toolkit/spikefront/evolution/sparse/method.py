@@ -91,6 +91,7 @@ class SparseSearch(NetworkMethod):
             seed,
             constraints=genome.landscape.constraints,
             criterion=Criterion("connections", genome.price, self.patience, stall),
+            expected_error=rows.held_out_error,
             build=rows.calibrated,
         )
 

@@ -74,6 +74,15 @@ class Rows:
         rows = filled(self.real, self.class_weights, self.committee) if self.made_up else self.real
         return rows.weighted(self.class_weights)
 
+    @property
+    def held_out_error(self) -> float:
+        """The weighted error of the held-out probabilities; 0 if there are none."""
+        if self.committee is None or self.held_out is None:
+            return 0.0
+        rows = self.committee.rows.weighted(self.class_weights)
+        wrong = (self.held_out * self.class_weights).argmax(axis=1) != rows.labels
+        return float(np.average(wrong, weights=rows.weights))
+
     def calibrated(self, **parts: Any) -> FirstSpikeClassifier:
         """Make a classifier whose probabilities suit rows that it has not seen.
 
