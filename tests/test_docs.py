@@ -22,6 +22,8 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     namespace = {"__name__": "example"}
     for language, text in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
+            if "to_nir" in text:
+                pytest.importorskip("nir")
             exec(compile(text, str(page), "exec"), namespace)
         elif language in ("toml", "c"):
             if name := re.match(r"(?:#|/\*) (\S+\.(toml|c))\b", text):
