@@ -209,6 +209,6 @@ if __name__ == "__main__":
     )
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=[*METHODS], help="(all)")
     parser.add_argument("--redo", nargs="+", choices=METHODS, default=[], help="fit these again")
-    parser.add_argument("--seeds", type=positive, default=2, help="seeds from 0 (%(default)s)")
+    parser.add_argument("--seeds", type=positive, default=5, help="seeds from 0 (%(default)s)")
     with Experiment(parser.parse_args()) as experiment:
         main(experiment)
