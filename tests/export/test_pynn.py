@@ -50,38 +50,29 @@ def share(script, samples, wanted):
 @pytest.mark.nest
 @pytest.mark.filterwarnings("ignore:PyNN's simulators step IF_cond_exp")
 @pytest.mark.parametrize(
-    ("neuron", "cell"),
+    ("neuron", "cell", "dt_ms"),
     [
-        ("srm_alpha", "IF_curr_exp"),
-        ("lif", "IF_curr_exp"),
-        (JUMPS, "IF_curr_delta"),
-        (ALPHA_CURRENT, "IF_curr_alpha"),
-        (TWO_CURRENTS, "IF_curr_exp"),
-        (CONDUCTANCES, "IF_cond_exp"),
+        ("srm_alpha", "IF_curr_exp", 0.1),
+        ("lif", "IF_curr_exp", 0.1),
+        (JUMPS, "IF_curr_delta", 0.1),
+        (ALPHA_CURRENT, "IF_curr_alpha", 0.1),
+        (TWO_CURRENTS, "IF_curr_exp", 0.1),
+        (CONDUCTANCES, "IF_cond_exp", 0.1),
+        # Each of these steps, times its inverse, rounds to less than 1.
+        ("lif", "IF_curr_exp", 0.013),
+        ("lif", "IF_curr_exp", 0.09),
     ],
 )
 def test_nest_gives_the_classes_of_a_table(
-    awkward_table, random_classifier, imported, tmp_path, neuron, cell
+    awkward_table, random_classifier, imported, tmp_path, neuron, cell, dt_ms
 ):
     X, y = awkward_table
-    classifier = random_classifier(X, y, 24, neuron)
+    classifier = random_classifier(X, y, 24, neuron).replace(dt_ms=dt_ms)
     X.to_csv(table := tmp_path / "rows.csv", index=False)
     script, wanted = imported(classifier, to_pynn), classifier.decide(X).label
     assert script["CELL"].__name__ == cell
     assert len(set(wanted)) > 1
     assert share(script, script["read"](table)[0], wanted) >= 0.99
-
-
-@pytest.mark.nest
-@pytest.mark.parametrize("dt_ms", [0.013, 0.09])
-def test_nest_takes_a_step_that_times_its_inverse_is_under_one(
-    awkward_table, random_classifier, imported, tmp_path, dt_ms
-):
-    X, y = awkward_table
-    classifier = random_classifier(X, y, 24, "lif").replace(dt_ms=dt_ms)
-    X.to_csv(table := tmp_path / "rows.csv", index=False)
-    script = imported(classifier, to_pynn)
-    assert share(script, script["read"](table)[0], classifier.decide(X).label) >= 0.99
 
 
 @pytest.mark.nest

@@ -195,14 +195,14 @@ class Search[Genes]:
         # The choice among many networks gains more than one standard error by chance.
         clear = guess - _CLEARLY * np.sqrt(guess * (1 - guess) / len(rows))
         if error > guess / 2 and max(error, self.expected_error) > clear:
-            expected = f", and {self.expected_error:.1%} in cross-validation," * bool(
-                error <= clear
-            )
+            errors = f"{error:.1%} error in training"
+            if error <= clear:
+                errors += f", and {self.expected_error:.1%} in cross-validation,"
             yield (
                 "The chosen network is no better than always naming the commonest class, "
-                f"{rows.classes[rows.priority[0]]!r}, to within chance: {error:.1%} error in "
-                f"training{expected} against {guess:.1%}. Either the features do not tell the "
-                "classes apart, or the search did not find how."
+                f"{rows.classes[rows.priority[0]]!r}, to within chance: {errors} against "
+                f"{guess:.1%}. Either the features do not tell the classes apart, or the search "
+                "did not find how."
             )
         if row["train_tied"] > _MANY_TIES:
             yield (
